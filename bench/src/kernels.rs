@@ -1,0 +1,75 @@
+//! The kernels alone, at ML-DSA-65's sizes. A lane operation that fails to inline shows here first.
+
+use std::hint::black_box;
+
+use lattisign_kernels::{Backend, Gamma2, Hints, Matrix, NttPoly, Packing, Part, Poly, Shake256};
+
+use crate::race::{Entrant, Timing, race};
+
+const REPEATS: usize = 2000;
+
+struct Operands {
+    polys: [Poly; 8],
+    transformed: [NttPoly; 6],
+    products: [NttPoly; 6],
+    matrix: Matrix,
+    input: Vec<u8>,
+    output: Vec<u8>,
+}
+
+type Kernel = fn(Backend, &mut Operands);
+
+const Z: Packing = Packing::below(1 << 19, 20);
+const GAMMA2: Gamma2 = Gamma2::Q_OVER_32;
+
+const KERNELS: &[(&str, Kernel)] = &[
+    ("8 masks: 5 permutations each", |b, o| b.shake256_each(8, &o.input, 66, &mut o.output, 640)),
+    ("8 challenge hashes: 7 permutations each", |b, o| {
+        b.shake256_each(8, &o.input, 832, &mut o.output, 48)
+    }),
+    ("1 stream: 48 permutations", |b, o| {
+        let mut shake = Shake256::new(b);
+        shake.update(&o.input[..48 * 136 - 1]);
+        shake.finish(&mut o.output[..64]);
+    }),
+    ("8 SampleInBall", |b, o| {
+        // Fresh seeds each time, or the branch predictor would learn them.
+        o.input[..8 * 48].chunks_mut(48).for_each(|seed| seed[0] = seed[0].wrapping_add(1));
+        b.sample_in_ball_vartime(49, &o.input, 48, &mut o.polys);
+    }),
+    ("6 RejNTTPoly", |b, o| b.sample_uniform(&o.input, 34, &mut o.transformed)),
+    ("NTT", |b, o| b.ntt(&o.polys[0], &mut o.transformed[0])),
+    ("inverse NTT", |b, o| b.inverse_ntt(&o.products[0], &mut o.polys[0])),
+    ("6 × 5 product", |_, o| o.matrix.multiply(0, &o.transformed[..5], &mut o.products)),
+    ("1 × 1 product", |_, o| o.matrix.multiply(0, &o.transformed[..1], &mut o.products[..1])),
+    ("Decompose", |b, Operands { polys: [w, w1, ..], .. }| b.decompose(GAMMA2, w, w1)),
+    ("UseHint", |b, o| b.use_hints(GAMMA2, black_box(&Hints::default()), &mut o.polys[0])),
+    ("add and check", |b, Operands { polys: [sum, addend, ..], .. }| {
+        black_box(b.add_and_check(sum, addend, Part::High, 1));
+    }),
+    ("unpack z", |b, o| b.unpack(Z, &o.input[..640], &mut o.polys[0])),
+    ("pack z", |b, o| b.pack(Z, &o.polys[0], &mut o.output[..640])),
+    ("pack w1", |b, o| b.pack(Packing::unsigned(4), &o.polys[0], &mut o.output[..128])),
+];
+
+pub fn measure(backends: &[Backend], rounds: usize) -> Vec<Timing> {
+    let entrant = |&(job, kernel): &(&str, Kernel), backend: Backend| {
+        let mut operands = Box::new(Operands {
+            polys: Default::default(),
+            transformed: Default::default(),
+            products: Default::default(),
+            matrix: Matrix::new(backend, 6, 6),
+            input: vec![0; 8 * 832],
+            output: vec![0; 8 * 640],
+        });
+        getrandom::fill(&mut operands.input).unwrap();
+        Entrant::new(job, backend.name(), move |_| {
+            (0..REPEATS).for_each(|_| kernel(backend, black_box(&mut operands)));
+            REPEATS
+        })
+    };
+    let entrants = KERNELS
+        .iter()
+        .flat_map(|kernel| backends.iter().map(move |&backend| entrant(kernel, backend)));
+    race(entrants.collect(), rounds)
+}

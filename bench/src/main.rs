@@ -1,0 +1,72 @@
+//! Times lattisign and its peers, interleaved in one process. `docs/performance.md` has the method.
+
+mod kernels;
+mod peers;
+mod race;
+mod signatures;
+
+use clap::Parser;
+use lattisign::Algorithm;
+use lattisign_kernels::Backend;
+
+/// Times lattisign and its peers. Run it with nothing else running.
+#[derive(Parser)]
+struct Options {
+    /// The levels to measure [default: all three]
+    #[arg(long = "alg", value_name = "NAME")]
+    algorithms: Vec<Algorithm>,
+    /// Our back ends to measure [default: all that this CPU can run]
+    #[arg(long = "backend", value_name = "NAME", value_parser = backend)]
+    backends: Vec<Backend>,
+    /// How many times each entrant is timed
+    #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+    /// Bytes in each message
+    #[arg(long, default_value_t = 32)]
+    message_len: usize,
+    /// Time the kernels alone
+    #[arg(long)]
+    kernels: bool,
+}
+
+fn backend(name: &str) -> Result<Backend, &'static str> {
+    Backend::available()
+        .find(|backend| backend.name() == name)
+        .ok_or("this CPU has no such back end")
+}
+
+fn cpu() -> Option<String> {
+    let info = std::fs::read_to_string("/proc/cpuinfo").ok()?;
+    let field = |name: &str| {
+        let mut fields = info.lines().filter_map(|line| line.split_once(':'));
+        Some(fields.find(|(key, _)| key.trim() == name)?.1.trim())
+    };
+    Some(format!(
+        "{} (family {}, model {})",
+        field("model name")?,
+        field("cpu family")?,
+        field("model")?
+    ))
+}
+
+fn main() {
+    let mut options = Options::parse();
+    if options.algorithms.is_empty() {
+        options.algorithms = Algorithm::ML_DSA.into();
+    }
+    if options.backends.is_empty() {
+        options.backends = Backend::available().collect();
+        options.backends.reverse();
+    }
+    let rounds = options.rounds.into();
+    println!("CPU: {}; medians of {rounds} rounds", cpu().as_deref().unwrap_or("unknown"));
+    if options.kernels {
+        return race::report(&kernels::measure(&options.backends, rounds), "portable");
+    }
+    for algorithm in options.algorithms {
+        println!("\n{algorithm}, {}-byte messages, for each message:", options.message_len);
+        let timings =
+            signatures::measure(algorithm, &options.backends, options.message_len, rounds);
+        race::report(&timings, peers::BASELINE);
+    }
+}

@@ -1,0 +1,87 @@
+//! Which instructions the kernels run on.
+
+#[cfg(target_arch = "x86_64")]
+use crate::lanes::{Avx2, Avx512};
+use crate::lanes::{KeccakLanes, Portable};
+
+/// A set of vector instructions that this CPU is known to have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Backend(pub(crate) Token);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Token {
+    Portable(Portable),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
+}
+
+/// Compiles `$body` once for each back end, with its instructions enabled, and runs the chosen one.
+///
+/// Whatever `$body` calls with vectors must be `#[inline(always)]`, and so must not be a closure:
+/// code left out of line is compiled without the instructions, and is silently 70 times slower.
+macro_rules! dispatch {
+    ($backend:expr, |$simd:ident| $body:expr) => {
+        match $backend.0 {
+            $crate::backend::Token::Portable($simd) => $simd.enter(
+                #[inline(always)]
+                || $body,
+            ),
+            #[cfg(target_arch = "x86_64")]
+            $crate::backend::Token::Avx2($simd) => $simd.enter(
+                #[inline(always)]
+                || $body,
+            ),
+            #[cfg(target_arch = "x86_64")]
+            $crate::backend::Token::Avx512($simd) => $simd.enter(
+                #[inline(always)]
+                || $body,
+            ),
+        }
+    };
+}
+pub(crate) use dispatch;
+
+impl Backend {
+    /// The name of every back end, whether or not this CPU can run it.
+    pub const NAMES: [&str; 3] = ["portable", "avx2", "avx512"];
+
+    const PORTABLE: Self = Self(Token::Portable(Portable));
+
+    /// The back ends that this CPU can run, slowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let detected = [
+            Some(Self::PORTABLE),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(|token| Self(Token::Avx2(token))),
+            #[cfg(target_arch = "x86_64")]
+            Avx512::detect().map(|token| Self(Token::Avx512(token))),
+        ];
+        detected.into_iter().flatten()
+    }
+
+    /// The fastest back end that this CPU can run.
+    pub fn fastest() -> Self {
+        Self::available().last().unwrap_or(Self::PORTABLE)
+    }
+
+    /// One of [`Self::NAMES`].
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Token::Portable(_) => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512(_) => "avx512",
+        }
+    }
+
+    /// How many Keccak permutations run for the price of one.
+    pub fn keccak_lanes(self) -> usize {
+        fn lanes<K: KeccakLanes>(_: K) -> usize {
+            K::LANES
+        }
+        dispatch!(self, |simd| lanes(simd))
+    }
+}

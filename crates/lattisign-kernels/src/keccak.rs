@@ -1,0 +1,241 @@
+//! Up to eight Keccak-f\[1600\] states side by side (FIPS 202), and moving bytes in and out of them.
+
+use crate::backend::{Backend, dispatch};
+use crate::lanes::{KeccakLanes, Portable, Words};
+use crate::secret::wipe;
+
+/// States in a group. A back end with fewer lanes takes them in turns.
+pub const MAX_LANES: usize = 8;
+
+/// A set of lanes, as one bit for each.
+pub(crate) type LaneSet = u8;
+
+/// The first `count` lanes.
+pub(crate) fn first_lanes(count: usize) -> LaneSet {
+    ((1u32 << count) - 1) as LaneSet
+}
+
+/// The states, as \[word\]\[lane\]. Wiped when dropped.
+#[derive(Clone, Default)]
+#[repr(align(64))]
+pub(crate) struct States([[u64; MAX_LANES]; 25]);
+
+impl Drop for States {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+impl States {
+    pub(crate) fn clear(&mut self) {
+        wipe(&mut self.0);
+    }
+
+    pub(crate) fn clear_lane(&mut self, lane: usize) {
+        for word in &mut self.0 {
+            word[lane] = 0;
+        }
+    }
+
+    /// XORs one byte into the same place in every lane.
+    pub(crate) fn xor_byte(&mut self, at: usize, byte: u8) {
+        for word in &mut self.0[at / 8] {
+            *word ^= u64::from(byte) << (8 * (at % 8));
+        }
+    }
+
+    /// XORs `bytes` into one lane, from word `first` on.
+    #[inline(always)]
+    pub(crate) fn xor_lane(&mut self, lane: usize, first: usize, bytes: &[u8]) {
+        let (whole, rest) = bytes.as_chunks();
+        for (word, chunk) in self.0[first..].iter_mut().zip(whole) {
+            word[lane] ^= u64::from_le_bytes(*chunk);
+        }
+        if !rest.is_empty() {
+            let last = rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+            self.0[first + whole.len()][lane] ^= last;
+        }
+    }
+
+    /// Copies one lane out, from word `first` on.
+    #[inline(always)]
+    pub(crate) fn read_lane(&self, lane: usize, first: usize, bytes: &mut [u8]) {
+        let (whole, rest) = bytes.as_chunks_mut();
+        for (word, chunk) in self.0[first..].iter().zip(whole.iter_mut()) {
+            *chunk = word[lane].to_le_bytes();
+        }
+        for (i, byte) in rest.iter_mut().enumerate() {
+            *byte = (self.0[first + whole.len()][lane] >> (8 * i)) as u8;
+        }
+    }
+
+    /// XORs the first `len` bytes of each row into its lane. Lanes past the last row are spoilt.
+    pub(crate) fn xor_rows(&mut self, backend: Backend, rows: &[&[u8]], len: usize) {
+        dispatch!(backend, |simd| xor_rows(simd, self, rows, len))
+    }
+
+    /// Copies the first `len` bytes of each of `count` lanes to rows that start `stride` apart.
+    pub(crate) fn read_rows(
+        &self,
+        backend: Backend,
+        count: usize,
+        len: usize,
+        rows: &mut [u8],
+        stride: usize,
+    ) {
+        dispatch!(backend, |simd| read_rows(simd, self, count, len, rows, stride))
+    }
+
+    /// Permutes the `active` lanes. The others may be spoilt.
+    pub(crate) fn permute(&mut self, backend: Backend, active: LaneSet) {
+        dispatch!(backend, |simd| permute_active(simd, self, active))
+    }
+}
+
+#[inline(always)]
+fn xor_rows<K: KeccakLanes>(simd: K, states: &mut States, rows: &[&[u8]], len: usize) {
+    for (group, rows) in rows.chunks(K::LANES).enumerate() {
+        let lane = group * K::LANES;
+        let squares = if rows.len() > 1 { len / (8 * K::LANES) } else { 0 };
+        for square in 0..squares {
+            let word = square * K::LANES;
+            let mut vectors = [simd.splat_word(0); MAX_LANES];
+            for i in 0..K::LANES {
+                vectors[i] = simd.load_word_bytes(&rows[i.min(rows.len() - 1)][8 * word..]);
+            }
+            transpose::<K>(&mut vectors);
+            for i in 0..K::LANES {
+                let words = &mut states.0[word + i][lane..];
+                (simd.load_words(words) ^ vectors[i]).store(words);
+            }
+        }
+        let word = squares * K::LANES;
+        for (i, row) in rows.iter().enumerate() {
+            states.xor_lane(lane + i, word, &row[8 * word..len]);
+        }
+    }
+}
+
+#[inline(always)]
+fn read_rows<K: KeccakLanes>(
+    simd: K,
+    states: &States,
+    count: usize,
+    len: usize,
+    rows: &mut [u8],
+    stride: usize,
+) {
+    for group in 0..count.div_ceil(K::LANES) {
+        let lane = group * K::LANES;
+        let present = K::LANES.min(count - lane);
+        let squares = if present > 1 { len / (8 * K::LANES) } else { 0 };
+        for square in 0..squares {
+            let word = square * K::LANES;
+            let mut vectors = [simd.splat_word(0); MAX_LANES];
+            for i in 0..K::LANES {
+                vectors[i] = simd.load_words(&states.0[word + i][lane..]);
+            }
+            transpose::<K>(&mut vectors);
+            for i in 0..K::LANES {
+                if i < present {
+                    vectors[i].store_bytes(&mut rows[(lane + i) * stride + 8 * word..]);
+                }
+            }
+        }
+        let word = squares * K::LANES;
+        for lane in lane..lane + present {
+            states.read_lane(lane, word, &mut rows[lane * stride..][8 * word..len]);
+        }
+    }
+}
+
+/// Transposes the square of words in the first `K::LANES` vectors.
+#[inline(always)]
+fn transpose<K: KeccakLanes>(vectors: &mut [K::Words; MAX_LANES]) {
+    for step in 0..K::LANES.ilog2() {
+        let run = 1 << step;
+        for i in 0..K::LANES {
+            if i & run == 0 {
+                (vectors[i], vectors[i | run]) = vectors[i].exchange(vectors[i | run], run);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn permute_active<K: KeccakLanes>(simd: K, states: &mut States, mut active: LaneSet) {
+    while active != 0 {
+        let lowest = active.trailing_zeros() as usize;
+        let first = lowest / K::LANES * K::LANES;
+        let group = active & first_lanes(K::LANES) << first;
+        if K::SCALAR_WINS_ALONE && group.is_power_of_two() {
+            permute(Portable, states, lowest);
+        } else {
+            permute(simd, states, first);
+        }
+        active ^= group;
+    }
+}
+
+#[inline(always)]
+fn permute<K: KeccakLanes>(simd: K, states: &mut States, first_lane: usize) {
+    let mut a = [simd.splat_word(0); 25];
+    for i in 0..25 {
+        a[i] = simd.load_words(&states.0[i][first_lane..]);
+    }
+    for [first, second] in ROUND_CONSTANTS.as_chunks().0 {
+        a = round(&round(&a, simd.splat_word(*first)), simd.splat_word(*second));
+    }
+    for i in 0..25 {
+        a[i].store(&mut states.0[i][first_lane..]);
+    }
+}
+
+/// One round, on words indexed x + 5y.
+#[inline(always)]
+fn round<W: Words>(a: &[W; 25], constant: W) -> [W; 25] {
+    let (mut parity, mut theta) = ([constant; 5], [constant; 5]);
+    for x in 0..5 {
+        parity[x] = a[x] ^ a[x + 5] ^ a[x + 10] ^ a[x + 15] ^ a[x + 20];
+    }
+    for x in 0..5 {
+        theta[x] = parity[(x + 4) % 5] ^ parity[(x + 1) % 5].rotate_left(1);
+    }
+    let mut out = *a;
+    for y in 0..5 {
+        let mut plane = theta;
+        for x in 0..5 {
+            // π brings the word at (x + 3y, x) to (x, y).
+            let column = (x + 3 * y) % 5;
+            plane[x] = (a[column + 5 * x] ^ theta[column]).rotate_left(RHO[column + 5 * x]);
+        }
+        for x in 0..5 {
+            out[x + 5 * y] = plane[x] ^ plane[(x + 1) % 5].and_not(plane[(x + 2) % 5]);
+        }
+    }
+    out[0] = out[0] ^ constant;
+    out
+}
+
+/// FIPS 202, Algorithm 2.
+const RHO: [u32; 25] = {
+    let mut offsets = [0; 25];
+    let (mut x, mut y, mut t) = (1, 0, 0);
+    while t < 24 {
+        offsets[x + 5 * y] = (t + 1) * (t + 2) / 2 % 64;
+        (x, y, t) = (y, (2 * x + 3 * y) % 5, t + 1);
+    }
+    offsets
+};
+
+/// FIPS 202, Algorithms 5 and 6.
+static ROUND_CONSTANTS: [u64; 24] = {
+    let mut constants = [0; 24];
+    let (mut register, mut t) = (1u8, 0);
+    while t < 7 * 24 {
+        constants[t / 7] |= (register as u64 & 1) << ((1 << (t % 7)) - 1);
+        register = register << 1 ^ ((register >> 7) * 0x71);
+        t += 1;
+    }
+    constants
+};

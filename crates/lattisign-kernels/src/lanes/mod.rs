@@ -1,0 +1,128 @@
+//! The lane operations that a back end supplies.
+//!
+//! A token (`Portable`, `Avx2`, `Avx512`) exists only if the CPU has its instructions, and a vector
+//! can be made only from a token or another vector. So every operation here is safe to call.
+//! Loads and stores use the front of their slice, and panic if it is too short.
+
+use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
+
+#[cfg(target_arch = "x86_64")]
+#[macro_use]
+mod x86;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod portable;
+
+pub(crate) use portable::Portable;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use {avx2::Avx2, avx512::Avx512};
+
+/// The most 32-bit lanes that any back end has.
+pub(crate) const MAX_WIDTH: usize = 16;
+
+/// Makes vectors of 32-bit integers.
+pub(crate) trait Simd: Copy {
+    /// Lanes in a vector: 8 or 16, so that a vector of packed fields fills whole bytes.
+    const WIDTH: usize;
+    type Ints: Ints;
+
+    fn splat(self, value: i32) -> Self::Ints;
+    fn load(self, values: &[i32]) -> Self::Ints;
+    /// Little-endian. A short slice is extended with zeros.
+    fn load_bytes(self, bytes: &[u8]) -> Self::Ints;
+    /// Lane i is −1 if bit i is set, and 0 otherwise.
+    fn spread_bits(self, bits: u32) -> Self::Ints;
+}
+
+/// Signed 32-bit lanes. Arithmetic wraps, and `>>` copies the sign.
+pub(crate) trait Ints:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+    /// Half as many signed 64-bit lanes.
+    type Wide: Copy + Add<Output = Self::Wide> + Sub<Output = Self::Wide>;
+
+    fn store(self, values: &mut [i32]);
+    /// Little-endian. A short slice takes what fits.
+    fn store_bytes(self, bytes: &mut [u8]);
+
+    /// Shifts each lane by its own public count. A count of 32 or more gives 0.
+    fn shift_left(self, counts: Self) -> Self;
+    /// As [`Self::shift_left`], and shifting in zeros.
+    fn shift_right(self, counts: Self) -> Self;
+    /// Bit i is set if lane i is negative.
+    fn sign_bits(self) -> u32;
+
+    /// The full products of the even lanes.
+    fn mul_even(self, other: Self) -> Self::Wide;
+    /// Moves each odd lane to the even lane below it. The odd lanes are unspecified.
+    fn odd_to_even(self) -> Self;
+    /// The low half of each wide lane, in the even lanes. The odd lanes are unspecified.
+    fn low_halves(wide: Self::Wide) -> Self;
+    /// The high halves of `even` in the even lanes, and those of `odd` in the odd lanes.
+    fn high_halves(even: Self::Wide, odd: Self::Wide) -> Self;
+
+    /// Lane i takes lane `indices[i]` mod the width. The indices are public.
+    fn permute(self, indices: Self) -> Self;
+    /// Moves the lanes whose bit is set in the public `keep` to the front. The rest are unspecified.
+    fn compress(self, keep: u32) -> Self;
+    /// The even lanes of `self` then `other`, and their odd lanes.
+    fn unzip(self, other: Self) -> (Self, Self);
+    /// Exchanges the odd runs of `run` lanes in `self` with the even runs in `other`.
+    /// `run` is a power of two below the width. This is its own inverse.
+    fn exchange(self, other: Self, run: usize) -> (Self, Self);
+}
+
+/// Makes vectors of 64-bit words, one word from each of several Keccak states.
+pub(crate) trait KeccakLanes: Copy {
+    /// Words in a vector: a power of two, up to 8.
+    const LANES: usize;
+    /// Whether a lone state is permuted sooner in general-purpose registers.
+    const SCALAR_WINS_ALONE: bool;
+    type Words: Words;
+
+    fn splat_word(self, word: u64) -> Self::Words;
+    fn load_words(self, words: &[u64]) -> Self::Words;
+    /// Little-endian.
+    fn load_word_bytes(self, bytes: &[u8]) -> Self::Words;
+}
+
+/// Unsigned 64-bit lanes.
+pub(crate) trait Words: Copy + BitXor<Output = Self> {
+    fn store(self, words: &mut [u64]);
+    /// Little-endian.
+    fn store_bytes(self, bytes: &mut [u8]);
+    /// `!self & other`.
+    fn and_not(self, other: Self) -> Self;
+    fn rotate_left(self, count: u32) -> Self;
+    /// As [`Ints::exchange`].
+    fn exchange(self, other: Self, run: usize) -> (Self, Self);
+}
+
+/// The first `LEN` bytes, extended with zeros if there are fewer.
+#[inline(always)]
+fn zero_extended<const LEN: usize>(bytes: &[u8]) -> [u8; LEN] {
+    bytes.first_chunk().copied().unwrap_or_else(|| {
+        let mut extended = [0; LEN];
+        extended[..bytes.len()].copy_from_slice(bytes);
+        extended
+    })
+}
+
+/// Copies as much of `source` as fits.
+#[inline(always)]
+fn copy_truncated<const LEN: usize>(source: [u8; LEN], bytes: &mut [u8]) {
+    match bytes.first_chunk_mut() {
+        Some(whole) => *whole = source,
+        None => bytes.copy_from_slice(&source[..bytes.len()]),
+    }
+}

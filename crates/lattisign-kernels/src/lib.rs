@@ -1,0 +1,37 @@
+//! Arithmetic in Z_q\[X\]/(X^256 + 1) for q = 8380417, and a parallel Keccak.
+//!
+//! This crate is internal to lattisign and promises no stable API: pin it with `=`.
+//!
+//! Every kernel is a method of [`Backend`], written once over the traits in `lanes`. Unless its
+//! documentation says otherwise, a kernel's branches and addresses depend only on lengths and
+//! parameters. Ranges are contracts, asserted in debug builds; breaking one gives a wrong result,
+//! never undefined behaviour. Algorithm numbers are those of FIPS 204.
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod backend;
+mod field;
+mod keccak;
+mod lanes;
+mod matrix;
+mod ntt;
+mod packing;
+mod poly;
+mod rounding;
+mod sampling;
+mod secret;
+mod shake;
+
+pub use backend::Backend;
+pub use field::Q;
+pub use keccak::MAX_LANES;
+pub use matrix::Matrix;
+pub use packing::Packing;
+pub use poly::{N, NttPoly, Part, Poly};
+pub use rounding::{D, Gamma2, Hints};
+pub use secret::{Wiped, declassify, with_wiped_stack};
+pub use shake::Shake256;

@@ -1,0 +1,104 @@
+//! Products of a fixed matrix and a vector, in the NTT domain.
+
+use crate::backend::{Backend, dispatch};
+use crate::field::{Factor, montgomery_reduce, power, scale};
+use crate::lanes::{Ints, MAX_WIDTH, Simd};
+use crate::ntt::{INVERSE_BOUND, NTT_BOUND};
+use crate::poly::{N, NttPoly, offsets, within};
+use crate::secret::Wiped;
+
+/// Eight products of 1.01 q by 10 q, reduced once, stay within [`INVERSE_BOUND`].
+const MAX_COLUMNS: usize = 8;
+
+/// 2^32 cancels the Montgomery reduction, and 1/256 is the inverse NTT's.
+const SCALE: Factor = Factor::new(power(2, 32 - 8));
+
+/// One cache line of one entry.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Line([i32; MAX_WIDTH]);
+
+/// A matrix of NTT-domain polynomials, prepared to be multiplied many times. Wiped when dropped.
+pub struct Matrix {
+    backend: Backend,
+    rows: usize,
+    columns: usize,
+    /// Entries times [`SCALE`], as \[line\]\[row\]\[column\], which is the order a product reads them.
+    lines: Wiped<Line>,
+}
+
+impl Matrix {
+    /// A zero matrix of up to eight columns.
+    pub fn new(backend: Backend, rows: usize, columns: usize) -> Self {
+        assert!(columns <= MAX_COLUMNS);
+        Self { backend, rows, columns, lines: Wiped::new(N / MAX_WIDTH * rows * columns) }
+    }
+
+    /// Sets an entry, whose values are at most 10 q in size.
+    pub fn set(&mut self, row: usize, column: usize, entry: &NttPoly) {
+        assert!(row < self.rows && column < self.columns);
+        debug_assert!(within(&entry.0, NTT_BOUND));
+        dispatch!(self.backend, |simd| for at in offsets(simd) {
+            let line = &mut self.lines[(at / MAX_WIDTH * self.rows + row) * self.columns + column];
+            let scaled = scale(simd, simd.load(&entry.0[at..]), SCALE.splat(simd));
+            scaled.store(&mut line.0[at % MAX_WIDTH..]);
+        })
+    }
+
+    /// Multiplies `out.len()` rows, from `first_row` on, by `vector`, and divides by 256 ready for
+    /// [`Backend::inverse_ntt`]. Columns beyond the vector's length are left out.
+    ///
+    /// Values are at most 10 q in size going in, and 3q/4 coming out.
+    pub fn multiply(&self, first_row: usize, vector: &[NttPoly], out: &mut [NttPoly]) {
+        assert!(first_row + out.len() <= self.rows && vector.len() <= self.columns);
+        debug_assert!(vector.iter().all(|poly| within(&poly.0, NTT_BOUND)));
+        // A constant length keeps the vector's lanes in registers across the rows.
+        match vector.len() {
+            1 => self.multiply_by::<1>(first_row, vector, out),
+            2 => self.multiply_by::<2>(first_row, vector, out),
+            3 => self.multiply_by::<3>(first_row, vector, out),
+            4 => self.multiply_by::<4>(first_row, vector, out),
+            5 => self.multiply_by::<5>(first_row, vector, out),
+            6 => self.multiply_by::<6>(first_row, vector, out),
+            7 => self.multiply_by::<7>(first_row, vector, out),
+            _ => self.multiply_by::<MAX_COLUMNS>(first_row, vector, out),
+        }
+        debug_assert!(out.iter().all(|poly| within(&poly.0, INVERSE_BOUND)));
+    }
+
+    fn multiply_by<const LEN: usize>(
+        &self,
+        first_row: usize,
+        vector: &[NttPoly],
+        out: &mut [NttPoly],
+    ) {
+        let (vector, lines) = (&vector[..LEN], &*self.lines);
+        let (rows, columns) = (self.rows, self.columns);
+        dispatch!(self.backend, |simd| for at in offsets(simd) {
+            let (mut even, mut odd) = ([simd.splat(0); LEN], [simd.splat(0); LEN]);
+            for column in 0..LEN {
+                even[column] = simd.load(&vector[column].0[at..]);
+                odd[column] = even[column].odd_to_even();
+            }
+            let mut start = (at / MAX_WIDTH * rows + first_row) * columns;
+            for sum in out.iter_mut() {
+                let row = &lines[start..][..LEN];
+                dot(simd, row, at % MAX_WIDTH, &even, &odd).store(&mut sum.0[at..]);
+                start += columns;
+            }
+        })
+    }
+}
+
+/// Sums the products in 64 bits, and reduces once.
+#[inline(always)]
+fn dot<S: Simd>(simd: S, row: &[Line], at: usize, even: &[S::Ints], odd: &[S::Ints]) -> S::Ints {
+    let zero = simd.splat(0).mul_even(simd.splat(0));
+    let (mut even_sum, mut odd_sum) = (zero, zero);
+    for column in 0..row.len() {
+        let entry = simd.load(&row[column].0[at..]);
+        even_sum = even_sum + entry.mul_even(even[column]);
+        odd_sum = odd_sum + entry.odd_to_even().mul_even(odd[column]);
+    }
+    montgomery_reduce(simd, even_sum, odd_sum)
+}

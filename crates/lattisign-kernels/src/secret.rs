@@ -1,0 +1,70 @@
+//! Wiping secrets, and marking where a value stops being one.
+
+use alloc::boxed::Box;
+use alloc::vec;
+use core::ops::{Deref, DerefMut};
+
+/// Overwrites `values` at the speed of `memset`, in a way that the compiler must keep.
+pub(crate) fn wipe<T: Copy + Default>(values: &mut [T]) {
+    values.fill(T::default());
+    zeroize::optimization_barrier(values);
+}
+
+/// A buffer on the heap that never moves or grows, and is wiped when dropped.
+pub struct Wiped<T: Copy + Default>(Box<[T]>);
+
+impl<T: Copy + Default> Wiped<T> {
+    /// `len` default values.
+    pub fn new(len: usize) -> Self {
+        Self(vec![T::default(); len].into_boxed_slice())
+    }
+}
+
+impl<T: Copy + Default> From<&[T]> for Wiped<T> {
+    fn from(values: &[T]) -> Self {
+        Self(values.into())
+    }
+}
+
+impl<T: Copy + Default> Deref for Wiped<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T: Copy + Default> DerefMut for Wiped<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+}
+
+impl<T: Copy + Default> Drop for Wiped<T> {
+    fn drop(&mut self) {
+        wipe(&mut self.0);
+    }
+}
+
+/// More than the deepest chain of optimised frames that holds a secret.
+const STACK_BYTES: usize = 32 * 1024;
+
+/// Runs `work`, then wipes the stack below the caller, where its locals and spilled registers were.
+pub fn with_wiped_stack<R>(work: impl FnOnce() -> R) -> R {
+    #[inline(never)]
+    fn in_own_frame<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+    let result = in_own_frame(work);
+    zeroize::zeroize_stack::<STACK_BYTES>();
+    result
+}
+
+/// Marks a value derived from secrets as safe to branch on or index by, for the reason given.
+///
+/// The barrier makes the compiler finish computing the value first, so that it cannot turn a later
+/// branch on it into earlier branches on its secret inputs.
+#[inline(always)]
+pub fn declassify<T>(value: T, _reason: &'static str) -> T {
+    core::hint::black_box(value)
+}

@@ -1,0 +1,199 @@
+//! SHAKE (FIPS 202) over the parallel Keccak: in lockstep, with mixed lengths, and as one stream.
+
+use crate::backend::Backend;
+use crate::keccak::{LaneSet, MAX_LANES, States, first_lanes};
+
+/// Bytes in a block of SHAKE128.
+pub(crate) const RATE_128: usize = 168;
+/// Bytes in a block of SHAKE256.
+pub(crate) const RATE_256: usize = 136;
+
+/// SHAKE's domain bits with the first bit of padding, and the last bit of padding.
+const PAD_FIRST: u8 = 0x1f;
+const PAD_LAST: u8 = 0x80;
+
+/// Up to eight SHAKE instances whose inputs have one length, and whose outputs have another.
+pub(crate) struct Lockstep<const RATE: usize> {
+    backend: Backend,
+    states: States,
+    count: usize,
+}
+
+impl<const RATE: usize> Lockstep<RATE> {
+    pub(crate) fn new(backend: Backend) -> Self {
+        Self { backend, states: States::default(), count: 0 }
+    }
+
+    /// Starts afresh on `count` inputs of `len` bytes, laid end to end.
+    pub(crate) fn absorb(&mut self, count: usize, inputs: &[u8], len: usize) {
+        if self.count > 0 {
+            self.states.clear();
+        }
+        self.count = count;
+        let mut rows: [&[u8]; MAX_LANES] = [&[]; MAX_LANES];
+        for block in 0..=len / RATE {
+            let at = block * RATE;
+            if block > 0 {
+                self.states.permute(self.backend, first_lanes(count));
+            }
+            for (lane, row) in rows[..count].iter_mut().enumerate() {
+                *row = &inputs[lane * len + at..];
+            }
+            self.states.xor_rows(self.backend, &rows[..count], RATE.min(len - at));
+        }
+        self.states.xor_byte(len % RATE, PAD_FIRST);
+        self.states.xor_byte(RATE - 1, PAD_LAST);
+    }
+
+    /// Writes the next `len` bytes of each instance, end to end. The rest of a block is skipped.
+    pub(crate) fn squeeze(&mut self, outputs: &mut [u8], len: usize) {
+        for block in 0..len.div_ceil(RATE) {
+            let at = block * RATE;
+            self.states.permute(self.backend, first_lanes(self.count));
+            self.states.read_rows(
+                self.backend,
+                self.count,
+                RATE.min(len - at),
+                &mut outputs[at..],
+                len,
+            );
+        }
+    }
+}
+
+impl Backend {
+    /// SHAKE256 of `count` inputs of `input_len` bytes each, to `output_len` bytes each.
+    /// Both are laid end to end, at the front of their slices.
+    pub fn shake256_each(
+        self,
+        count: usize,
+        inputs: &[u8],
+        input_len: usize,
+        outputs: &mut [u8],
+        output_len: usize,
+    ) {
+        let mut shake = Lockstep::<RATE_256>::new(self);
+        for first in (0..count).step_by(MAX_LANES) {
+            shake.absorb(MAX_LANES.min(count - first), &inputs[first * input_len..], input_len);
+            shake.squeeze(&mut outputs[first * output_len..], output_len);
+        }
+    }
+
+    /// 64 bytes of SHAKE256(prefix ‖ message) for each job. A lane takes the next message as soon as
+    /// it has finished one, so short messages never wait for a long one. For public data only.
+    pub fn shake256_prefixed<'a>(
+        self,
+        prefix: &'a [u8],
+        jobs: &mut dyn Iterator<Item = (&'a [u8], &'a mut [u8; 64])>,
+    ) {
+        let mut states = States::default();
+        let mut lanes: [Option<Absorbing>; MAX_LANES] = Default::default();
+        let mut staging = [[0; RATE_256]; MAX_LANES];
+        let mut jobs = jobs.fuse();
+        loop {
+            let (mut active, mut ending): (LaneSet, LaneSet) = (0, 0);
+            let mut rows: [&[u8]; MAX_LANES] = [&[0; RATE_256]; MAX_LANES];
+            for (i, (lane, staging)) in lanes.iter_mut().zip(&mut staging).enumerate() {
+                if lane.is_none() {
+                    let Some((message, digest)) = jobs.next() else { continue };
+                    *lane = Some(Absorbing { parts: [prefix, message], digest });
+                    states.clear_lane(i);
+                }
+                if let Some(lane) = lane {
+                    let (block, last) = lane.next_block(staging);
+                    rows[i] = block;
+                    active |= 1 << i;
+                    ending |= LaneSet::from(last) << i;
+                }
+            }
+            let Some(highest) = active.checked_ilog2() else { return };
+            states.xor_rows(self, &rows[..=highest as usize], RATE_256);
+            states.permute(self, active);
+            for (i, lane) in lanes.iter_mut().enumerate() {
+                if let Some(ended) = lane.take_if(|_| ending >> i & 1 == 1) {
+                    states.read_lane(i, 0, ended.digest);
+                }
+            }
+        }
+    }
+}
+
+/// What one lane has yet to absorb, and where its digest goes.
+struct Absorbing<'a> {
+    parts: [&'a [u8]; 2],
+    digest: &'a mut [u8; 64],
+}
+
+impl<'a> Absorbing<'a> {
+    /// The next block, and whether it is the last. Only a joined or padded block is copied.
+    fn next_block<'b>(&mut self, staging: &'b mut [u8; RATE_256]) -> (&'b [u8], bool)
+    where
+        'a: 'b,
+    {
+        if let [[], message] = &mut self.parts
+            && let Some(block) = message.split_off(..RATE_256)
+        {
+            return (block, false);
+        }
+        *staging = [0; RATE_256];
+        let mut filled = 0;
+        for part in &mut self.parts {
+            let (taken, rest) = part.split_at(part.len().min(RATE_256 - filled));
+            staging[filled..][..taken.len()].copy_from_slice(taken);
+            filled += taken.len();
+            *part = rest;
+        }
+        let last = filled < RATE_256;
+        if last {
+            staging[filled] = PAD_FIRST;
+            staging[RATE_256 - 1] |= PAD_LAST;
+        }
+        (staging, last)
+    }
+}
+
+/// SHAKE256 of one input that arrives in pieces. Wiped when dropped.
+#[derive(Clone)]
+pub struct Shake256 {
+    backend: Backend,
+    states: States,
+    /// Bytes absorbed into the current block.
+    filled: usize,
+}
+
+impl Shake256 {
+    /// The hash of nothing, so far.
+    pub fn new(backend: Backend) -> Self {
+        Self { backend, states: States::default(), filled: 0 }
+    }
+
+    /// Absorbs more input.
+    pub fn update(&mut self, mut bytes: &[u8]) {
+        while let Some(&first) = bytes.first() {
+            let taken = if self.filled.is_multiple_of(8) {
+                let taken = bytes.len().min(RATE_256 - self.filled);
+                self.states.xor_lane(0, self.filled / 8, &bytes[..taken]);
+                taken
+            } else {
+                self.states.xor_byte(self.filled, first);
+                1
+            };
+            bytes = &bytes[taken..];
+            self.filled += taken;
+            if self.filled == RATE_256 {
+                self.states.permute(self.backend, 1);
+                self.filled = 0;
+            }
+        }
+    }
+
+    /// Fills `output` with the hash.
+    pub fn finish(mut self, output: &mut [u8]) {
+        self.states.xor_byte(self.filled, PAD_FIRST);
+        self.states.xor_byte(RATE_256 - 1, PAD_LAST);
+        for block in output.chunks_mut(RATE_256) {
+            self.states.permute(self.backend, 1);
+            self.states.read_lane(0, 0, block);
+        }
+    }
+}

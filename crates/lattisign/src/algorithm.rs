@@ -1,0 +1,81 @@
+//! The algorithms and their names.
+
+use core::fmt;
+use core::str::FromStr;
+
+use crate::Error;
+use crate::params::{ML_DSA_44, ML_DSA_65, ML_DSA_87, Params};
+
+/// A signature algorithm at one security level.
+///
+/// It parses from its name in any case and spelling: `ML-DSA-65`, `mldsa65`, `ML_DSA_65`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// NIST category 2.
+    MlDsa44,
+    /// NIST category 3, and the usual choice.
+    #[default]
+    MlDsa65,
+    /// NIST category 5.
+    MlDsa87,
+}
+
+impl Algorithm {
+    /// The three levels of FIPS 204.
+    pub const ML_DSA: [Self; 3] = [Self::MlDsa44, Self::MlDsa65, Self::MlDsa87];
+
+    /// The standard name, such as `ML-DSA-65`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::MlDsa44 => "ML-DSA-44",
+            Self::MlDsa65 => "ML-DSA-65",
+            Self::MlDsa87 => "ML-DSA-87",
+        }
+    }
+
+    /// Bytes in a signature.
+    pub const fn signature_len(self) -> usize {
+        self.params().signature_len()
+    }
+
+    /// Bytes in a raw public key.
+    pub const fn public_key_len(self) -> usize {
+        self.params().public_key_len()
+    }
+
+    /// Bytes in a raw expanded private key.
+    pub const fn expanded_key_len(self) -> usize {
+        self.params().expanded_key_len()
+    }
+
+    pub(crate) const fn params(self) -> &'static Params {
+        match self {
+            Self::MlDsa44 => &ML_DSA_44,
+            Self::MlDsa65 => &ML_DSA_65,
+            Self::MlDsa87 => &ML_DSA_87,
+        }
+    }
+}
+
+impl fmt::Display for Algorithm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Algorithm {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = Self::ML_DSA.into_iter().find(|algorithm| same_name(algorithm.name(), name));
+        found.ok_or_else(|| Error::UnknownAlgorithm(name.into()))
+    }
+}
+
+/// Whether two names differ only in case, spaces and punctuation.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    let letters =
+        |name| str::chars(name).filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase());
+    letters(a).eq(letters(b))
+}

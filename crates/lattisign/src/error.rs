@@ -1,0 +1,67 @@
+//! What can go wrong.
+
+use alloc::string::String;
+
+use crate::{Algorithm, Prehash};
+
+/// Why a call failed. No error holds a secret, and text from the caller is shown escaped.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("the signature is not valid for this message, key and context")]
+    InvalidSignature,
+
+    #[error("the signature has {actual} bytes, but one of {algorithm} has {}", algorithm.signature_len())]
+    SignatureLength { algorithm: Algorithm, actual: usize },
+
+    #[error("{failed} of {total} signatures are not valid; the first is at index {first}")]
+    InvalidBatch { failed: usize, total: usize, first: usize },
+
+    #[error("there are {messages} messages but {signatures} signatures")]
+    CountMismatch { messages: usize, signatures: usize },
+
+    #[error("the context has {0} bytes, but may have at most 255")]
+    ContextLength(usize),
+
+    #[error("μ has {0} bytes, but must have 64")]
+    MuLength(usize),
+
+    #[error("digest {index} has {actual} bytes, but one of {hash} has {}", hash.digest_len())]
+    DigestLength { hash: Prehash, index: usize, actual: usize },
+
+    #[error("the output buffer has {actual} bytes, but the signatures take {expected}")]
+    BufferLength { expected: usize, actual: usize },
+
+    #[error("the seed has {0} bytes, but must have 32")]
+    SeedLength(usize),
+
+    #[error("the public key has {actual} bytes, but one of {algorithm} has {}", algorithm.public_key_len())]
+    PublicKeyLength { algorithm: Algorithm, actual: usize },
+
+    #[error("the expanded key has {actual} bytes, but one of {algorithm} has {}", algorithm.expanded_key_len())]
+    ExpandedKeyLength { algorithm: Algorithm, actual: usize },
+
+    #[error("the private key is damaged: {0}")]
+    DamagedKey(&'static str),
+
+    #[error("unknown algorithm {0:?}: use ML-DSA-44, ML-DSA-65 or ML-DSA-87")]
+    UnknownAlgorithm(String),
+
+    #[error(
+        "unknown hash {0:?}: use a SHA-2, SHA-3 or SHAKE function, such as SHA-512 or SHAKE256"
+    )]
+    UnknownHash(String),
+
+    #[error("LATTISIGN_BACKEND is {name:?}, which is no back end; this CPU can run: {available}")]
+    UnknownBackend { name: String, available: String },
+
+    #[error("LATTISIGN_BACKEND is {name:?}, which this CPU cannot run; it can run: {available}")]
+    UnavailableBackend { name: String, available: String },
+
+    #[error("no randomness: {0}")]
+    Randomness(String),
+
+    #[error("signing gave up after too many attempts, which points to faulty hardware")]
+    AttemptsExhausted,
+}

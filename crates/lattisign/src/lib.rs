@@ -1,0 +1,68 @@
+//! ML-DSA (FIPS 204) for those who sign and verify many messages under one key.
+//!
+//! A batch fills the lanes of a parallel Keccak, which makes it several times faster than a loop.
+//! The signatures are ordinary ones, which any ML-DSA verifier accepts.
+//!
+//! ```
+//! use lattisign::{Algorithm, SigningKey};
+//!
+//! let key = SigningKey::generate(Algorithm::MlDsa65)?;
+//! let public = key.verifying_key();
+//!
+//! let signature = key.sign(b"one message")?;
+//! public.verify(b"one message", &signature)?;
+//!
+//! let messages = ["first", "second", "third"];
+//! let signatures = key.sign_batch(&messages)?;
+//! public.verify_batch(&messages, &signatures).into_result()?;
+//!
+//! let verdicts = public.verify_batch(["first", "altered", "third"], &signatures);
+//! assert!(verdicts.failures().eq([1]));
+//! # Ok::<(), lattisign::Error>(())
+//! ```
+//!
+//! [`Signer`] and [`Verifier`] hold the options: contexts, threads, pre-hashing, external μ, streams
+//! and deterministic signing. Algorithm numbers in these pages are those of FIPS 204.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod algorithm;
+mod backend;
+mod error;
+mod expand;
+mod hints;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+mod message;
+mod params;
+mod parts;
+mod prehash;
+mod round;
+mod scheduler;
+mod signature;
+mod signer;
+mod signing_key;
+mod threads;
+mod verdicts;
+mod verification;
+mod verifier;
+mod verifying_key;
+
+pub use algorithm::Algorithm;
+pub use backend::backend;
+pub use error::Error;
+pub use message::{Hasher, Mu};
+pub use prehash::Prehash;
+pub use signature::{Signature, Signatures};
+pub use signer::Signer;
+pub use signing_key::SigningKey;
+pub use verdicts::Verdicts;
+pub use verifier::Verifier;
+pub use verifying_key::VerifyingKey;
+pub use zeroize::Zeroizing;

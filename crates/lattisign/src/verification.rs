@@ -1,0 +1,143 @@
+//! Algorithm 8, for several signatures side by side. Everything here is public.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use lattisign_kernels::{MAX_LANES, NttPoly, Poly};
+
+use crate::params::{DIGEST_LEN, Params};
+use crate::parts::{part, part_mut};
+use crate::threads::Threads;
+use crate::verifying_key::PublicKey;
+use crate::{Mu, hints};
+
+/// Verifying this many signatures takes far longer than starting a thread.
+const SIGNATURES_PER_THREAD: usize = 64;
+
+/// Whether each signature is valid for its μ. The counts are equal.
+pub(crate) fn verify(
+    key: &PublicKey,
+    mus: &[Mu],
+    signatures: &[&[u8]],
+    threads: Threads,
+) -> Vec<bool> {
+    let mut verdicts = vec![false; mus.len()];
+    let team = threads.team(mus.len(), mus.len() / SIGNATURES_PER_THREAD);
+    let chunks = mus
+        .chunks(team.grain)
+        .zip(signatures.chunks(team.grain))
+        .zip(verdicts.chunks_mut(team.grain));
+    team.share(chunks, |chunks| {
+        let mut claims = chunks
+            .flat_map(|((mus, signatures), verdicts)| mus.iter().zip(signatures).zip(verdicts))
+            .map(|((mu, signature), verdict)| Claim { mu, signature, verdict })
+            .filter(|claim| claim.signature.len() == key.algorithm.signature_len())
+            .fuse();
+        let mut workspace = Workspace::new(key, mus.len().min(MAX_LANES));
+        let mut group = Vec::with_capacity(MAX_LANES);
+        loop {
+            group.clear();
+            group.extend(claims.by_ref().take(MAX_LANES));
+            if group.is_empty() {
+                break;
+            }
+            workspace.judge(&mut group);
+        }
+    });
+    verdicts
+}
+
+/// A signature of the right length, and where its verdict goes.
+struct Claim<'a> {
+    mu: &'a Mu,
+    signature: &'a [u8],
+    verdict: &'a mut bool,
+}
+
+/// Working space for a group of claims, each in a slot.
+struct Workspace<'a> {
+    key: &'a PublicKey,
+    params: &'a Params,
+    /// For each slot, the signature's c̃, and then the one that we compute.
+    challenge_seeds: Vec<u8>,
+    /// For each slot, c.
+    challenges: Vec<Poly>,
+    /// For each slot, μ ‖ w1Encode(w1').
+    transcripts: Vec<u8>,
+    /// NTT(z), NTT(c) and then NTT(w'), for the slot in hand.
+    transformed: Vec<NttPoly>,
+    poly: Poly,
+}
+
+impl<'a> Workspace<'a> {
+    fn new(key: &'a PublicKey, slots: usize) -> Self {
+        let params = key.algorithm.params();
+        Self {
+            key,
+            params,
+            challenge_seeds: vec![0; slots * params.c_tilde_len],
+            challenges: vec![Poly::default(); slots],
+            transcripts: vec![0; slots * params.transcript_len()],
+            transformed: vec![NttPoly::default(); params.l + 1 + params.k],
+            poly: Poly::default(),
+        }
+    }
+
+    fn judge(&mut self, claims: &mut [Claim]) {
+        let (params, backend, len) = (self.params, self.key.backend, self.params.c_tilde_len);
+        for (slot, claim) in claims.iter().enumerate() {
+            part_mut(&mut self.challenge_seeds, slot, len).copy_from_slice(&claim.signature[..len]);
+        }
+        backend.sample_in_ball_vartime(
+            params.tau,
+            &self.challenge_seeds,
+            len,
+            &mut self.challenges[..claims.len()],
+        );
+
+        let mut well_formed = [false; MAX_LANES];
+        for (slot, claim) in claims.iter().enumerate() {
+            well_formed[slot] = self.recover_transcript(slot, claim);
+        }
+
+        backend.shake256_each(
+            claims.len(),
+            &self.transcripts,
+            params.transcript_len(),
+            &mut self.challenge_seeds,
+            len,
+        );
+        for (slot, claim) in claims.iter_mut().enumerate() {
+            *claim.verdict = well_formed[slot]
+                && claim.signature[..len] == *part(&self.challenge_seeds, slot, len);
+        }
+    }
+
+    /// Lines 9 and 10. False if the hints are malformed or z is out of bounds.
+    fn recover_transcript(&mut self, slot: usize, claim: &Claim) -> bool {
+        let (params, backend, poly) = (self.params, self.key.backend, &mut self.poly);
+        let (z, packed_hints) = claim.signature[params.c_tilde_len..].split_at(params.z_len());
+        let Some(h) = hints::unpack(params, packed_hints) else { return false };
+
+        let (vector, w_hat) = self.transformed.split_at_mut(params.l + 1);
+        for (column, z_hat) in vector[..params.l].iter_mut().enumerate() {
+            backend.unpack(params.z_packing(), part(z, column, params.z_packing().bytes()), poly);
+            if !backend.norm_below(poly, params.z_bound()) {
+                return false;
+            }
+            backend.ntt(poly, z_hat);
+        }
+        backend.ntt(&self.challenges[slot], &mut vector[params.l]);
+        self.key.matrix.multiply(0, vector, w_hat);
+
+        let (mu, w1) =
+            part_mut(&mut self.transcripts, slot, params.transcript_len()).split_at_mut(DIGEST_LEN);
+        mu.copy_from_slice(&claim.mu.0);
+        for (row, w_hat) in w_hat.iter().enumerate() {
+            backend.inverse_ntt(w_hat, poly);
+            backend.use_hints(params.gamma2, &h[row], poly);
+            backend.pack(params.w1_packing(), poly, part_mut(w1, row, params.w1_packing().bytes()));
+        }
+        true
+    }
+}
