@@ -6,7 +6,7 @@ use lattisign_kernels::{Backend, Gamma2, Hints, Matrix, NttPoly, Packing, Part, 
 
 use crate::race::{Entrant, Timing, race};
 
-const REPEATS: usize = 2000;
+const REPEATS: usize = 200;
 
 struct Operands {
     polys: [Poly; 8],
@@ -20,7 +20,7 @@ struct Operands {
 type Kernel = fn(Backend, &mut Operands);
 
 const Z: Packing = Packing::below(1 << 19, 20);
-const GAMMA2: Gamma2 = Gamma2::Q_OVER_32;
+const GAMMA2: Gamma2 = Gamma2::QOver32;
 
 const KERNELS: &[(&str, Kernel)] = &[
     ("8 masks: 5 permutations each", |b, o| b.shake256_each(8, &o.input, 66, &mut o.output, 640)),
@@ -58,7 +58,7 @@ pub fn measure(backends: &[Backend], rounds: usize) -> Vec<Timing> {
             polys: Default::default(),
             transformed: Default::default(),
             products: Default::default(),
-            matrix: Matrix::new(backend, 6, 6),
+            matrix: Matrix::public(backend, 6, 6),
             input: vec![0; 8 * 832],
             output: vec![0; 8 * 640],
         });

@@ -25,6 +25,7 @@ pub struct Timing {
     pub job: String,
     pub name: String,
     pub median: f64,
+    pub best: f64,
     /// The distance between the quartiles, as a fraction of the median.
     pub spread: f64,
 }
@@ -45,7 +46,7 @@ pub fn race(mut entrants: Vec<Entrant>, rounds: usize) -> Vec<Timing> {
         samples.sort_by(f64::total_cmp);
         let median = samples[rounds / 2];
         let spread = (samples[rounds * 3 / 4] - samples[rounds / 4]) / median;
-        Timing { job: entrant.job, name: entrant.name, median, spread }
+        Timing { job: entrant.job, name: entrant.name, median, best: samples[0], spread }
     };
     entrants.into_iter().zip(samples).map(summarise).collect()
 }
@@ -56,12 +57,16 @@ pub fn report(timings: &[Timing], baseline: &str) {
         if timings[..i].iter().any(|earlier| earlier.job == first.job) {
             continue;
         }
-        println!("\n  {:<46}{:>9}{:>8}{:>14}", first.job, "µs", "spread", format!("× {baseline}"));
+        let ratio = format!("× {baseline}");
+        println!(
+            "\n  {:<48}{:>10}{:>8}{:>10}{ratio:>14}",
+            first.job, "median µs", "spread", "best µs"
+        );
         let group = || timings.iter().filter(|timing| timing.job == first.job);
         let base = group().find(|timing| timing.name == baseline);
-        for Timing { name, median, spread, .. } in group() {
+        for Timing { name, median, best, spread, .. } in group() {
             let ratio = base.map_or(String::new(), |base| format!("{:.2}", base.median / median));
-            println!("    {name:<44}{median:>9.3}{:>7.0}%{ratio:>14}", spread * 100.0);
+            println!("    {name:<46}{median:>10.3}{:>7.0}%{best:>10.3}{ratio:>14}", spread * 100.0);
         }
     }
 }

@@ -26,17 +26,17 @@ macro_rules! dispatch {
         match $backend.0 {
             $crate::backend::Token::Portable($simd) => $simd.enter(
                 #[inline(always)]
-                || $body,
+                move || $body,
             ),
             #[cfg(target_arch = "x86_64")]
             $crate::backend::Token::Avx2($simd) => $simd.enter(
                 #[inline(always)]
-                || $body,
+                move || $body,
             ),
             #[cfg(target_arch = "x86_64")]
             $crate::backend::Token::Avx512($simd) => $simd.enter(
                 #[inline(always)]
-                || $body,
+                move || $body,
             ),
         }
     };

@@ -40,25 +40,21 @@ impl Factor {
 
     #[inline(always)]
     pub(crate) fn splat<S: Simd>(self, simd: S) -> Factors<S> {
-        let quotient = simd.splat(self.quotient);
-        Factors { value: simd.splat(self.value), even_quotient: quotient, odd_quotient: quotient }
+        Factors { value: simd.splat(self.value), quotient: simd.splat(self.quotient) }
     }
 }
 
-/// A [`Factor`] for each lane. Both vectors of quotients use their even lanes.
+/// A [`Factor`] for each lane.
 #[derive(Clone, Copy)]
 pub(crate) struct Factors<S: Simd> {
     pub(crate) value: S::Ints,
-    pub(crate) even_quotient: S::Ints,
-    pub(crate) odd_quotient: S::Ints,
+    pub(crate) quotient: S::Ints,
 }
 
 /// x · factor mod q, for any x. The result is in [−εq, q + εq], where ε = |x| / 2^33 ≤ 1/4.
 #[inline(always)]
 pub(crate) fn scale<S: Simd>(simd: S, x: S::Ints, factors: Factors<S>) -> S::Ints {
-    let even = x.mul_even(factors.even_quotient);
-    let odd = x.odd_to_even().mul_even(factors.odd_quotient);
-    x * factors.value - S::Ints::high_halves(even, odd) * simd.splat(Q)
+    x * factors.value - x.mul_high(factors.quotient) * simd.splat(Q)
 }
 
 /// x / 2^32 mod q, for x given as its even and odd lanes. The result is at most |x| / 2^32 + q/2.

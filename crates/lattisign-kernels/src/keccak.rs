@@ -1,7 +1,7 @@
 //! Up to eight Keccak-f\[1600\] states side by side (FIPS 202), and moving bytes in and out of them.
 
 use crate::backend::{Backend, dispatch};
-use crate::lanes::{KeccakLanes, Portable, Words};
+use crate::lanes::{KeccakLanes, Portable, Words, unroll};
 use crate::secret::wipe;
 
 /// States in a group. A back end with fewer lanes takes them in turns.
@@ -100,14 +100,14 @@ fn xor_rows<K: KeccakLanes>(simd: K, states: &mut States, rows: &[&[u8]], len: u
         for square in 0..squares {
             let word = square * K::LANES;
             let mut vectors = [simd.splat_word(0); MAX_LANES];
-            for i in 0..K::LANES {
-                vectors[i] = simd.load_word_bytes(&rows[i.min(rows.len() - 1)][8 * word..]);
-            }
+            unroll!(8, |i| if i < K::LANES && i < rows.len() {
+                vectors[i] = simd.load_word_bytes(&rows[i][8 * word..][..8 * K::LANES]);
+            });
             transpose::<K>(&mut vectors);
-            for i in 0..K::LANES {
-                let words = &mut states.0[word + i][lane..];
-                (simd.load_words(words) ^ vectors[i]).store(words);
-            }
+            let words = &mut states.0[word..][..K::LANES];
+            unroll!(8, |i| if i < K::LANES {
+                (simd.load_words(&words[i][lane..]) ^ vectors[i]).store(&mut words[i][lane..]);
+            });
         }
         let word = squares * K::LANES;
         for (i, row) in rows.iter().enumerate() {
@@ -131,16 +131,15 @@ fn read_rows<K: KeccakLanes>(
         let squares = if present > 1 { len / (8 * K::LANES) } else { 0 };
         for square in 0..squares {
             let word = square * K::LANES;
+            let words = &states.0[word..][..K::LANES];
             let mut vectors = [simd.splat_word(0); MAX_LANES];
-            for i in 0..K::LANES {
-                vectors[i] = simd.load_words(&states.0[word + i][lane..]);
-            }
+            unroll!(8, |i| if i < K::LANES {
+                vectors[i] = simd.load_words(&words[i][lane..]);
+            });
             transpose::<K>(&mut vectors);
-            for i in 0..K::LANES {
-                if i < present {
-                    vectors[i].store_bytes(&mut rows[(lane + i) * stride + 8 * word..]);
-                }
-            }
+            unroll!(8, |i| if i < present {
+                vectors[i].store_bytes(&mut rows[(lane + i) * stride + 8 * word..][..8 * K::LANES]);
+            });
         }
         let word = squares * K::LANES;
         for lane in lane..lane + present {
@@ -152,14 +151,12 @@ fn read_rows<K: KeccakLanes>(
 /// Transposes the square of words in the first `K::LANES` vectors.
 #[inline(always)]
 fn transpose<K: KeccakLanes>(vectors: &mut [K::Words; MAX_LANES]) {
-    for step in 0..K::LANES.ilog2() {
+    unroll!(3, |step| unroll!(8, |i| {
         let run = 1 << step;
-        for i in 0..K::LANES {
-            if i & run == 0 {
-                (vectors[i], vectors[i | run]) = vectors[i].exchange(vectors[i | run], run);
-            }
+        if i & run == 0 && i | run < K::LANES {
+            (vectors[i], vectors[i | run]) = vectors[i].exchange(vectors[i | run], run);
         }
-    }
+    }));
 }
 
 #[inline(always)]
@@ -178,42 +175,30 @@ fn permute_active<K: KeccakLanes>(simd: K, states: &mut States, mut active: Lane
 }
 
 #[inline(always)]
-fn permute<K: KeccakLanes>(simd: K, states: &mut States, first_lane: usize) {
-    let mut a = [simd.splat_word(0); 25];
-    for i in 0..25 {
-        a[i] = simd.load_words(&states.0[i][first_lane..]);
-    }
+fn permute<K: KeccakLanes>(simd: K, states: &mut States, lane: usize) {
+    let mut a = [[simd.splat_word(0); 5]; 5];
+    unroll!(5, |y| unroll!(5, |x| a[y][x] = simd.load_words(&states.0[5 * y + x][lane..])));
     for [first, second] in ROUND_CONSTANTS.as_chunks().0 {
         a = round(&round(&a, simd.splat_word(*first)), simd.splat_word(*second));
     }
-    for i in 0..25 {
-        a[i].store(&mut states.0[i][first_lane..]);
-    }
+    unroll!(5, |y| unroll!(5, |x| a[y][x].store(&mut states.0[5 * y + x][lane..])));
 }
 
-/// One round, on words indexed x + 5y.
+/// One round, on words indexed \[y\]\[x\].
 #[inline(always)]
-fn round<W: Words>(a: &[W; 25], constant: W) -> [W; 25] {
-    let (mut parity, mut theta) = ([constant; 5], [constant; 5]);
-    for x in 0..5 {
-        parity[x] = a[x] ^ a[x + 5] ^ a[x + 10] ^ a[x + 15] ^ a[x + 20];
-    }
-    for x in 0..5 {
-        theta[x] = parity[(x + 4) % 5] ^ parity[(x + 1) % 5].rotate_left(1);
-    }
-    let mut out = *a;
-    for y in 0..5 {
-        let mut plane = theta;
-        for x in 0..5 {
+fn round<W: Words>(a: &[[W; 5]; 5], constant: W) -> [[W; 5]; 5] {
+    let (mut parity, mut theta, mut plane, mut out) = (a[0], a[0], a[0], *a);
+    unroll!(5, |x| parity[x] = a[0][x] ^ a[1][x] ^ a[2][x] ^ a[3][x] ^ a[4][x]);
+    unroll!(5, |x| theta[x] = parity[(x + 4) % 5] ^ parity[(x + 1) % 5].rotate_left(1));
+    unroll!(5, |y| {
+        unroll!(5, |x| {
             // π brings the word at (x + 3y, x) to (x, y).
             let column = (x + 3 * y) % 5;
-            plane[x] = (a[column + 5 * x] ^ theta[column]).rotate_left(RHO[column + 5 * x]);
-        }
-        for x in 0..5 {
-            out[x + 5 * y] = plane[x] ^ plane[(x + 1) % 5].and_not(plane[(x + 2) % 5]);
-        }
-    }
-    out[0] = out[0] ^ constant;
+            plane[x] = (a[x][column] ^ theta[column]).rotate_left(RHO[5 * x + column]);
+        });
+        unroll!(5, |x| out[y][x] = plane[x] ^ plane[(x + 1) % 5].and_not(plane[(x + 2) % 5]));
+    });
+    out[0][0] = out[0][0] ^ constant;
     out
 }
 

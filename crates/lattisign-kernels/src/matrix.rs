@@ -1,11 +1,14 @@
 //! Products of a fixed matrix and a vector, in the NTT domain.
 
+use alloc::boxed::Box;
+use alloc::vec;
+
 use crate::backend::{Backend, dispatch};
 use crate::field::{Factor, montgomery_reduce, power, scale};
 use crate::lanes::{Ints, MAX_WIDTH, Simd};
 use crate::ntt::{INVERSE_BOUND, NTT_BOUND};
 use crate::poly::{N, NttPoly, offsets, within};
-use crate::secret::Wiped;
+use crate::secret::wipe;
 
 /// Eight products of 1.01 q by 10 q, reduced once, stay within [`INVERSE_BOUND`].
 const MAX_COLUMNS: usize = 8;
@@ -18,28 +21,47 @@ const SCALE: Factor = Factor::new(power(2, 32 - 8));
 #[repr(align(64))]
 struct Line([i32; MAX_WIDTH]);
 
-/// A matrix of NTT-domain polynomials, prepared to be multiplied many times. Wiped when dropped.
+/// A matrix of NTT-domain polynomials, prepared to be multiplied many times.
 pub struct Matrix {
     backend: Backend,
     rows: usize,
     columns: usize,
     /// Entries times [`SCALE`], as \[line\]\[row\]\[column\], which is the order a product reads them.
-    lines: Wiped<Line>,
+    lines: Box<[Line]>,
+    secret: bool,
+}
+
+impl Drop for Matrix {
+    fn drop(&mut self) {
+        if self.secret {
+            wipe(&mut self.lines);
+        }
+    }
 }
 
 impl Matrix {
-    /// A zero matrix of up to eight columns.
-    pub fn new(backend: Backend, rows: usize, columns: usize) -> Self {
+    /// A zero matrix of up to eight columns, for public entries.
+    pub fn public(backend: Backend, rows: usize, columns: usize) -> Self {
         assert!(columns <= MAX_COLUMNS);
-        Self { backend, rows, columns, lines: Wiped::new(N / MAX_WIDTH * rows * columns) }
+        let lines = vec![Line::default(); N / MAX_WIDTH * rows * columns].into();
+        Self { backend, rows, columns, lines, secret: false }
+    }
+
+    /// The same, and wiped when dropped.
+    pub fn secret(backend: Backend, rows: usize, columns: usize) -> Self {
+        let mut matrix = Self::public(backend, rows, columns);
+        matrix.secret = true;
+        matrix
     }
 
     /// Sets an entry, whose values are at most 10 q in size.
     pub fn set(&mut self, row: usize, column: usize, entry: &NttPoly) {
         assert!(row < self.rows && column < self.columns);
         debug_assert!(within(&entry.0, NTT_BOUND));
+        let (lines, stride) =
+            (&mut self.lines[row * self.columns + column..], self.rows * self.columns);
         dispatch!(self.backend, |simd| for at in offsets(simd) {
-            let line = &mut self.lines[(at / MAX_WIDTH * self.rows + row) * self.columns + column];
+            let line = &mut lines[at / MAX_WIDTH * stride];
             let scaled = scale(simd, simd.load(&entry.0[at..]), SCALE.splat(simd));
             scaled.store(&mut line.0[at % MAX_WIDTH..]);
         })
@@ -101,4 +123,34 @@ fn dot<S: Simd>(simd: S, row: &[Line], at: usize, even: &[S::Ints], odd: &[S::In
         odd_sum = odd_sum + entry.odd_to_even().mul_even(odd[column]);
     }
     montgomery_reduce(simd, even_sum, odd_sum)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Q;
+
+    #[test]
+    fn the_accumulator_holds_its_worst_case() {
+        let wide_q = i64::from(Q);
+        // Entries that scale to just under q, and the largest that may be set.
+        let near_q = |i: usize| {
+            (-(i as i64 + 1) * i64::from(power(2, Q as u32 - 1 - 24))).rem_euclid(wide_q) as i32
+        };
+        for entry in [core::array::from_fn(near_q), [NTT_BOUND - 1; N], [1 - NTT_BOUND; N]] {
+            for value in [NTT_BOUND - 1, 1 - NTT_BOUND] {
+                for backend in Backend::available() {
+                    let mut matrix = Matrix::public(backend, 1, MAX_COLUMNS);
+                    (0..MAX_COLUMNS).for_each(|column| matrix.set(0, column, &NttPoly(entry)));
+                    let mut out = [NttPoly::default()];
+                    matrix.multiply(0, &[NttPoly([value; N]); MAX_COLUMNS], &mut out);
+
+                    assert!(within(&out[0].0, INVERSE_BOUND));
+                    let expected = entry
+                        .map(|entry| (8 * i64::from(entry) * i64::from(value)).rem_euclid(wide_q));
+                    assert_eq!(out[0].0.map(|x| (256 * i64::from(x)).rem_euclid(wide_q)), expected);
+                }
+            }
+        }
+    }
 }

@@ -8,31 +8,40 @@ use crate::poly::{N, Poly, offsets};
 #[derive(Clone, Copy, Debug)]
 pub struct Packing {
     bits: u32,
-    /// field = (coefficient ^ flip) + offset, and the same map leads back.
-    flip: i32,
-    offset: i32,
+    /// Zero if a field is its coefficient. Otherwise it is `ceiling − 1 − coefficient`.
+    ceiling: i32,
 }
 
 impl Packing {
     /// SimpleBitPack: coefficients in [0, 2^bits), for 2 to 24 bits.
+    #[inline]
     pub const fn unsigned(bits: u32) -> Self {
         assert!(2 <= bits && bits <= 24);
-        Self { bits, flip: 0, offset: 0 }
+        Self { bits, ceiling: 0 }
     }
 
-    /// BitPack: coefficients in (top − 2^bits, top], stored as their distance below `top`.
+    /// BitPack: coefficients in (top − 2^bits, top], stored as their distance below `top` ≥ 0.
+    #[inline]
     pub const fn below(top: i32, bits: u32) -> Self {
-        Self { flip: -1, offset: top + 1, ..Self::unsigned(bits) }
+        Self { ceiling: top + 1, ..Self::unsigned(bits) }
     }
 
     /// Bytes in a packed polynomial.
+    #[inline]
     pub const fn bytes(self) -> usize {
         N / 8 * self.bits as usize
     }
 
+    /// From coefficients to fields, and equally back.
     #[inline(always)]
     fn map<S: Simd>(self, simd: S, x: S::Ints) -> S::Ints {
-        (x ^ simd.splat(self.flip)) + simd.splat(self.offset)
+        (x ^ simd.splat(-self.ceiling >> 31)) + simd.splat(self.ceiling)
+    }
+
+    /// Whether every coefficient has a field. For debug assertions.
+    fn holds(self, poly: &Poly) -> bool {
+        let field = |x: &i32| (x ^ -self.ceiling >> 31).wrapping_add(self.ceiling);
+        poly.0.iter().map(field).fold(0, |all, field| all | field) >> self.bits == 0
     }
 }
 
@@ -40,27 +49,31 @@ impl Backend {
     /// Packs a polynomial whose coefficients are in the packing's range.
     pub fn pack(self, packing: Packing, poly: &Poly, bytes: &mut [u8]) {
         assert_eq!(bytes.len(), packing.bytes());
-        debug_assert!(
-            poly.0.iter().fold(0, |all, x| all | ((x ^ packing.flip) + packing.offset))
-                >> packing.bits
-                == 0
-        );
+        debug_assert!(packing.holds(poly));
         // The widths that signing and verifying use get code of their own.
-        dispatch!(self, |simd| match packing.bits {
-            4 => pack(simd, Packing { bits: 4, ..packing }, poly, bytes),
-            6 => pack(simd, Packing { bits: 6, ..packing }, poly, bytes),
-            _ => pack(simd, packing, poly, bytes),
-        })
+        match packing {
+            Packing { bits: 4, ceiling: 0 } => {
+                dispatch!(self, |simd| pack(simd, Packing::unsigned(4), poly, bytes))
+            }
+            Packing { bits: 6, ceiling: 0 } => {
+                dispatch!(self, |simd| pack(simd, Packing::unsigned(6), poly, bytes))
+            }
+            _ => dispatch!(self, |simd| pack(simd, packing, poly, bytes)),
+        }
     }
 
     /// Unpacks a polynomial. Every string of the right length is one.
     pub fn unpack(self, packing: Packing, bytes: &[u8], poly: &mut Poly) {
         assert_eq!(bytes.len(), packing.bytes());
-        dispatch!(self, |simd| match packing.bits {
-            18 => unpack(simd, Packing { bits: 18, ..packing }, bytes, poly),
-            20 => unpack(simd, Packing { bits: 20, ..packing }, bytes, poly),
-            _ => unpack(simd, packing, bytes, poly),
-        })
+        match packing.bits {
+            18 => {
+                dispatch!(self, |simd| unpack(simd, Packing { bits: 18, ..packing }, bytes, poly))
+            }
+            20 => {
+                dispatch!(self, |simd| unpack(simd, Packing { bits: 20, ..packing }, bytes, poly))
+            }
+            _ => dispatch!(self, |simd| unpack(simd, packing, bytes, poly)),
+        }
     }
 }
 

@@ -28,17 +28,18 @@ impl Backend {
 
     /// RejBoundedPoly: coefficients uniform in [−η, η], for η = 2 or 4. The seeds are secret.
     pub fn sample_bounded(self, eta: i32, seeds: &[u8], seed_len: usize, polys: &mut [Poly]) {
-        let candidates = match eta {
-            2 => Candidates::WithinTwo,
-            4 => Candidates::WithinFour,
-            _ => panic!("η is 2 or 4"),
-        };
+        assert!(eta == 2 || eta == 4);
         self.sample::<RATE_256, _, Accepted>(seeds, seed_len, polys, |accepted, block, poly| {
-            let full = dispatch!(self, |simd| accepted.extend(simd, candidates, block));
-            if full {
-                poly.0.copy_from_slice(&accepted.values[..N]);
-            }
-            full
+            dispatch!(self, |simd| {
+                let full = match eta {
+                    2 => accepted.extend(simd, Candidates::WithinTwo, block),
+                    _ => accepted.extend(simd, Candidates::WithinFour, block),
+                };
+                if full {
+                    poly.0.copy_from_slice(&accepted.values[..N]);
+                }
+                full
+            })
         });
     }
 
@@ -52,11 +53,13 @@ impl Backend {
     ) {
         assert!(tau <= MAX_TAU);
         self.sample::<RATE_256, _, Ball>(seeds, seed_len, polys, |ball, block, poly| {
-            ball.extend(tau, block, poly)
+            ball.extend(tau, &block[..RATE_256], poly)
         });
     }
 
-    /// Hands each polynomial's stream to `consume`, block by block, until it returns true.
+    /// Hands each polynomial's stream to `consume`, block by block, until it returns true,
+    /// by when its `Progress` must be ready for another polynomial.
+    /// A block is followed by bytes that are no part of it, so that vector loads stay whole.
     fn sample<const RATE: usize, P, Progress: Default>(
         self,
         seeds: &[u8],
@@ -65,15 +68,16 @@ impl Backend {
         consume: impl Fn(&mut Progress, &[u8], &mut P) -> bool,
     ) {
         let mut shake = Lockstep::<RATE>::new(self);
-        let mut blocks = [[0; RATE]; MAX_LANES];
+        let mut blocks = [[0; RATE]; MAX_LANES + 1];
+        let mut progress: [Progress; MAX_LANES] = Default::default();
         for (group, polys) in polys.chunks_mut(MAX_LANES).enumerate() {
             shake.absorb(polys.len(), &seeds[group * MAX_LANES * seed_len..], seed_len);
-            let mut progress: [Progress; MAX_LANES] = Default::default();
             let mut done = [false; MAX_LANES];
             while done[..polys.len()].contains(&false) {
                 shake.squeeze(blocks.as_flattened_mut(), RATE);
                 for (lane, poly) in polys.iter_mut().enumerate() {
-                    done[lane] = done[lane] || consume(&mut progress[lane], &blocks[lane], poly);
+                    done[lane] = done[lane]
+                        || consume(&mut progress[lane], blocks[lane..].as_flattened(), poly);
                 }
             }
         }
@@ -107,9 +111,9 @@ impl Accepted {
     #[inline(always)]
     fn extend<S: Simd>(&mut self, simd: S, candidates: Candidates, mut block: &[u8]) -> bool {
         let (bits, limit, mut remaining) = match candidates {
-            Candidates::Uniform => (24, Q, block.len() / 3),
-            Candidates::WithinTwo => (4, 15, block.len() * 2),
-            Candidates::WithinFour => (4, 9, block.len() * 2),
+            Candidates::Uniform => (24, Q, RATE_128 / 3),
+            Candidates::WithinTwo => (4, 15, RATE_256 * 2),
+            Candidates::WithinFour => (4, 9, RATE_256 * 2),
         };
         let reader = FieldReader::new(simd, bits);
         let mut count = self.count;
@@ -131,9 +135,9 @@ impl Accepted {
             values.compress(keep).store(&mut self.values[count..]);
             count += keep.count_ones() as usize;
             remaining -= present;
-            block = &block[reader.step.min(block.len())..];
+            block = &block[reader.step..];
         }
-        self.count = count;
+        self.count = if count < N { count } else { 0 };
         count >= N
     }
 }
@@ -175,7 +179,7 @@ impl Ball {
         if i < N {
             return false;
         }
-        *c = Poly::default();
+        (self.signs, self.count, *c) = (None, 0, Poly::default());
         for i in N - tau..N {
             let j = usize::from(self.targets[i % MAX_TAU]);
             c.0[i] = c.0[j];
@@ -185,3 +189,6 @@ impl Ball {
         true
     }
 }
+
+#[cfg(test)]
+mod tests;

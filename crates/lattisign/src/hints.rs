@@ -10,10 +10,7 @@ pub(crate) fn pack(params: &Params, hints: &[Hints], bytes: &mut [u8]) {
     indices.fill(0);
     let mut count = 0;
     for (row, end) in hints.iter().zip(ends) {
-        row.indices_vartime().for_each(|index| {
-            indices[count] = index;
-            count += 1;
-        });
+        count += row.write_indices_vartime(&mut indices[count..]);
         *end = count as u8;
     }
 }

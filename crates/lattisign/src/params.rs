@@ -31,7 +31,7 @@ pub(crate) const ML_DSA_44: Params = Params {
     eta: 2,
     tau: 39,
     gamma1: 1 << 17,
-    gamma2: Gamma2::Q_OVER_88,
+    gamma2: Gamma2::QOver88,
     omega: 80,
     c_tilde_len: 32,
 };
@@ -42,7 +42,7 @@ pub(crate) const ML_DSA_65: Params = Params {
     eta: 4,
     tau: 49,
     gamma1: 1 << 19,
-    gamma2: Gamma2::Q_OVER_32,
+    gamma2: Gamma2::QOver32,
     omega: 55,
     c_tilde_len: 48,
 };
@@ -53,7 +53,7 @@ pub(crate) const ML_DSA_87: Params = Params {
     eta: 2,
     tau: 60,
     gamma1: 1 << 19,
-    gamma2: Gamma2::Q_OVER_32,
+    gamma2: Gamma2::QOver32,
     omega: 75,
     c_tilde_len: 64,
 };

@@ -230,7 +230,7 @@ fn pair_up(s1: &[Poly], s2: &[Poly]) -> Wiped<Poly> {
 }
 
 fn prepare_column(backend: Backend, polys: &[Poly]) -> Matrix {
-    let mut column = Matrix::new(backend, polys.len(), 1);
+    let mut column = Matrix::secret(backend, polys.len(), 1);
     let mut transformed = Wiped::<NttPoly>::new(1);
     for (row, poly) in polys.iter().enumerate() {
         backend.ntt(poly, &mut transformed[0]);

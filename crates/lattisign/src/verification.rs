@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use lattisign_kernels::{MAX_LANES, NttPoly, Poly};
+use lattisign_kernels::{MAX_LANES, NttPoly, Poly, prefetch};
 
 use crate::params::{DIGEST_LEN, Params};
 use crate::parts::{part, part_mut};
@@ -97,6 +97,8 @@ impl<'a> Workspace<'a> {
 
         let mut well_formed = [false; MAX_LANES];
         for (slot, claim) in claims.iter().enumerate() {
+            // A large batch comes from memory, which would otherwise take a sixth of the time.
+            prefetch(claims.get(slot + 1).map_or(&[], |next| next.signature));
             well_formed[slot] = self.recover_transcript(slot, claim);
         }
 

@@ -36,6 +36,7 @@ static SET_BITS: [u64; 256] = {
 
 impl Simd for Avx2 {
     const WIDTH: usize = 8;
+    const NTT_TILE: usize = 16;
     type Ints = I32x8;
 
     #[inline(always)]

@@ -25,6 +25,7 @@ operators!(X64x8: Add::add = _mm512_add_epi64, Sub::sub = _mm512_sub_epi64, BitX
 
 impl Simd for Avx512 {
     const WIDTH: usize = 16;
+    const NTT_TILE: usize = 16;
     type Ints = I32x16;
 
     #[inline(always)]
@@ -118,33 +119,44 @@ impl Ints for I32x16 {
 
     #[inline(always)]
     fn unzip(self, other: Self) -> (Self, Self) {
-        let even = [0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30];
-        self.pick_twice(other, even, 1)
+        let even = read(&[0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30]);
+        let odd = read(&[1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31]);
+        registers!((
+            Self(_mm512_permutex2var_epi32(self.0, even, other.0)),
+            Self(_mm512_permutex2var_epi32(self.0, odd, other.0)),
+        ))
     }
 
     #[inline(always)]
     fn exchange(self, other: Self, run: usize) -> (Self, Self) {
-        let even_runs = core::array::from_fn(|lane| match lane & run {
-            0 => lane as i32,
-            _ => (16 + lane - run) as i32,
+        let (a, b) = (self.0, other.0);
+        let (first, second) = registers!(match run {
+            1 => (
+                _mm512_mask_shuffle_epi32::<0b10_10_00_00>(a, opaque(0xaaaa), b),
+                _mm512_mask_shuffle_epi32::<0b11_11_01_01>(b, opaque(0x5555), a),
+            ),
+            2 => (_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b)),
+            4 => (
+                _mm512_mask_permutex_epi64::<0b01_00_01_00>(a, opaque(0xcc) as u8, b),
+                _mm512_mask_permutex_epi64::<0b11_10_11_10>(b, opaque(0x33) as u8, a),
+            ),
+            _ => (
+                _mm512_shuffle_i64x2::<0b01_00_01_00>(a, b),
+                _mm512_shuffle_i64x2::<0b11_10_11_10>(a, b)
+            ),
         });
-        self.pick_twice(other, even_runs, run as i32)
+        (Self(first), Self(second))
     }
 }
 
-impl I32x16 {
-    /// Of the 32 lanes of `self` and `other`, those at `indices` and those `offset` further on.
-    #[inline(always)]
-    fn pick_twice(self, other: Self, indices: [i32; 16], offset: i32) -> (Self, Self) {
-        let first = read(&indices);
-        registers!({
-            let second = _mm512_add_epi32(first, _mm512_set1_epi32(offset));
-            (
-                Self(_mm512_permutex2var_epi32(self.0, first, other.0)),
-                Self(_mm512_permutex2var_epi32(self.0, second, other.0)),
-            )
-        })
-    }
+/// Hides a mask's value, or the compiler would turn a masked shuffle into a slower two-source one.
+#[inline(always)]
+fn opaque(mut mask: u16) -> u16 {
+    // SAFETY: the assembly is only a comment.
+    unsafe {
+        core::arch::asm!("/* {0:x} */", inout(reg) mask, options(pure, nomem, nostack, preserves_flags))
+    };
+    mask
 }
 
 impl KeccakLanes for Avx512 {

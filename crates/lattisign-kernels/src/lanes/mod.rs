@@ -22,10 +22,26 @@ pub(crate) use {avx2::Avx2, avx512::Avx512};
 /// The most 32-bit lanes that any back end has.
 pub(crate) const MAX_WIDTH: usize = 16;
 
+/// Writes `$body` out for each `$i` below the count. An array of vectors stays in registers only if
+/// every index is a constant, and the optimiser does not unroll such loops by itself.
+macro_rules! unroll {
+    (3, |$i:ident| $body:expr) => { unroll!([0 1 2] $i $body) };
+    (5, |$i:ident| $body:expr) => { unroll!([0 1 2 3 4] $i $body) };
+    (8, |$i:ident| $body:expr) => { unroll!([0 1 2 3 4 5 6 7] $i $body) };
+    (16, |$i:ident| $body:expr) => { unroll!([0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] $i $body) };
+    ([$($value:literal)+] $i:ident $body:expr) => {{$({
+        let $i: usize = $value;
+        $body;
+    })+}};
+}
+pub(crate) use unroll;
+
 /// Makes vectors of 32-bit integers.
 pub(crate) trait Simd: Copy {
     /// Lanes in a vector: 8 or 16, so that a vector of packed fields fills whole bytes.
     const WIDTH: usize;
+    /// Vectors that the NTT works on at once: 2, 4, 8 or 16, whichever measures fastest.
+    const NTT_TILE: usize;
     type Ints: Ints;
 
     fn splat(self, value: i32) -> Self::Ints;
@@ -70,6 +86,11 @@ pub(crate) trait Ints:
     fn low_halves(wide: Self::Wide) -> Self;
     /// The high halves of `even` in the even lanes, and those of `odd` in the odd lanes.
     fn high_halves(even: Self::Wide, odd: Self::Wide) -> Self;
+    /// The high half of each lane's full product.
+    #[inline(always)]
+    fn mul_high(self, other: Self) -> Self {
+        Self::high_halves(self.mul_even(other), self.odd_to_even().mul_even(other.odd_to_even()))
+    }
 
     /// Lane i takes lane `indices[i]` mod the width. The indices are public.
     fn permute(self, indices: Self) -> Self;

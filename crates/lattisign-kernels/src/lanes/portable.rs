@@ -61,6 +61,7 @@ impl Shr<u32> for I32x8 {
 
 impl Simd for Portable {
     const WIDTH: usize = WIDTH;
+    const NTT_TILE: usize = 4;
     type Ints = I32x8;
 
     #[inline(always)]
@@ -136,6 +137,11 @@ impl Ints for I32x8 {
     #[inline(always)]
     fn high_halves(even: I64x4, odd: I64x4) -> Self {
         Self(from_fn(|i| ([even, odd][i % 2].0[i / 2] >> 32) as i32))
+    }
+
+    #[inline(always)]
+    fn mul_high(self, other: Self) -> Self {
+        Self(from_fn(|i| ((i64::from(self.0[i]) * i64::from(other.0[i])) >> 32) as i32))
     }
 
     #[inline(always)]
