@@ -2,7 +2,9 @@
 
 use std::hint::black_box;
 
-use lattisign_kernels::{Backend, Gamma2, Hints, Matrix, NttPoly, Packing, Part, Poly, Shake256};
+use lattisign_kernels::{
+    Backend, Gamma2, Hints, Matrix, Multiplier, NttPoly, Packing, Part, Poly, Shake256,
+};
 
 use crate::race::{Entrant, Timing, race};
 
@@ -13,6 +15,7 @@ struct Operands {
     transformed: [NttPoly; 6],
     products: [NttPoly; 6],
     matrix: Matrix,
+    multiplier: Multiplier,
     input: Vec<u8>,
     output: Vec<u8>,
 }
@@ -40,8 +43,8 @@ const KERNELS: &[(&str, Kernel)] = &[
     ("6 RejNTTPoly", |b, o| b.sample_uniform(&o.input, 34, &mut o.transformed)),
     ("NTT", |b, o| b.ntt(&o.polys[0], &mut o.transformed[0])),
     ("inverse NTT", |b, o| b.inverse_ntt(&o.products[0], &mut o.polys[0])),
-    ("6 × 5 product", |_, o| o.matrix.multiply(0, &o.transformed[..5], &mut o.products)),
-    ("1 × 1 product", |_, o| o.matrix.multiply(0, &o.transformed[..1], &mut o.products[..1])),
+    ("6 × 5 product", |_, o| o.matrix.multiply(&o.transformed[..5], &mut o.products)),
+    ("1 × 1 product", |b, o| b.multiply(&o.multiplier, &o.transformed[0], &mut o.products[0])),
     ("Decompose", |b, Operands { polys: [w, w1, ..], .. }| b.decompose(GAMMA2, w, w1)),
     ("UseHint", |b, o| b.use_hints(GAMMA2, black_box(&Hints::default()), &mut o.polys[0])),
     ("add and check", |b, Operands { polys: [sum, addend, ..], .. }| {
@@ -58,7 +61,8 @@ pub fn measure(backends: &[Backend], rounds: usize) -> Vec<Timing> {
             polys: Default::default(),
             transformed: Default::default(),
             products: Default::default(),
-            matrix: Matrix::public(backend, 6, 6),
+            matrix: Matrix::new(backend, 6, 6),
+            multiplier: Multiplier::default(),
             input: vec![0; 8 * 832],
             output: vec![0; 8 * 640],
         });

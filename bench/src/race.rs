@@ -57,16 +57,21 @@ pub fn report(timings: &[Timing], baseline: &str) {
         if timings[..i].iter().any(|earlier| earlier.job == first.job) {
             continue;
         }
-        let ratio = format!("× {baseline}");
+        let (job, ratio) = (&first.job, format!("× {baseline}"));
         println!(
-            "\n  {:<48}{:>10}{:>8}{:>10}{ratio:>14}",
-            first.job, "median µs", "spread", "best µs"
+            "\n  {job:<48}{:>10}{ratio:>13}{:>8}{:>10}{ratio:>13}",
+            "median µs", "spread", "best µs"
         );
-        let group = || timings.iter().filter(|timing| timing.job == first.job);
+        let group = || timings.iter().filter(|timing| timing.job == *job);
         let base = group().find(|timing| timing.name == baseline);
         for Timing { name, median, best, spread, .. } in group() {
-            let ratio = base.map_or(String::new(), |base| format!("{:.2}", base.median / median));
-            println!("    {name:<46}{median:>10.3}{:>7.0}%{best:>10.3}{ratio:>14}", spread * 100.0);
+            let ratios = base.map(|base| [base.median / median, base.best / best]);
+            let [by_median, by_best] =
+                ratios.map(|both| both.map(|ratio| format!("{ratio:.2}"))).unwrap_or_default();
+            let spread = spread * 100.0;
+            println!(
+                "    {name:<46}{median:>10.3}{by_median:>13}{spread:>7.0}%{best:>10.3}{by_best:>13}"
+            );
         }
     }
 }

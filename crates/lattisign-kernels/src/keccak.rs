@@ -178,8 +178,8 @@ fn permute_active<K: KeccakLanes>(simd: K, states: &mut States, mut active: Lane
 fn permute<K: KeccakLanes>(simd: K, states: &mut States, lane: usize) {
     let mut a = [[simd.splat_word(0); 5]; 5];
     unroll!(5, |y| unroll!(5, |x| a[y][x] = simd.load_words(&states.0[5 * y + x][lane..])));
-    for [first, second] in ROUND_CONSTANTS.as_chunks().0 {
-        a = round(&round(&a, simd.splat_word(*first)), simd.splat_word(*second));
+    for &constant in &ROUND_CONSTANTS {
+        a = round(&a, simd.splat_word(constant));
     }
     unroll!(5, |y| unroll!(5, |x| a[y][x].store(&mut states.0[5 * y + x][lane..])));
 }

@@ -109,17 +109,21 @@ impl Default for Accepted {
 impl Accepted {
     /// Takes the acceptable candidates in `block`, and tells whether there are now enough.
     #[inline(always)]
-    fn extend<S: Simd>(&mut self, simd: S, candidates: Candidates, mut block: &[u8]) -> bool {
-        let (bits, limit, mut remaining) = match candidates {
+    fn extend<S: Simd>(&mut self, simd: S, candidates: Candidates, block: &[u8]) -> bool {
+        let (bits, limit, total) = match candidates {
             Candidates::Uniform => (24, Q, RATE_128 / 3),
             Candidates::WithinTwo => (4, 15, RATE_256 * 2),
             Candidates::WithinFour => (4, 9, RATE_256 * 2),
         };
         let reader = FieldReader::new(simd, bits);
+        let block = &block[..total * bits as usize / 8 + 4 * MAX_WIDTH];
         let mut count = self.count;
-        while remaining > 0 && count < N {
-            let present = remaining.min(S::WIDTH);
-            let x = reader.read(block) & simd.splat((1 << 23) - 1);
+        for i in 0..total.div_ceil(S::WIDTH) {
+            if count >= N {
+                break;
+            }
+            let present = S::WIDTH.min(total - i * S::WIDTH);
+            let x = reader.read(&block[i * reader.step..]) & simd.splat((1 << 23) - 1);
             let keep = declassify(
                 (x - simd.splat(limit)).sign_bits() & ((1 << present) - 1),
                 "which candidates are dropped says nothing about those that are kept",
@@ -134,8 +138,6 @@ impl Accepted {
             };
             values.compress(keep).store(&mut self.values[count..]);
             count += keep.count_ones() as usize;
-            remaining -= present;
-            block = &block[reader.step..];
         }
         self.count = if count < N { count } else { 0 };
         count >= N

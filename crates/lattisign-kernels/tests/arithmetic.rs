@@ -26,14 +26,14 @@ fn ntt(backend: Backend, poly: &Poly) -> NttPoly {
 
 /// The last of three rows times `vector`, in a matrix of eight columns.
 fn product(backend: Backend, row: &[Poly], vector: &[Poly]) -> Poly {
-    let mut matrix = Matrix::public(backend, 3, 8);
+    let mut matrix = Matrix::new(backend, 3, 8);
     for column in 0..8 {
         matrix.set(2, column, &ntt(backend, &row[column % row.len()]));
     }
     let vector: Vec<_> = vector.iter().map(|poly| ntt(backend, poly)).collect();
-    let (mut products, mut out) = ([NttPoly::default(); 2], Poly::default());
-    matrix.multiply(1, &vector, &mut products);
-    backend.inverse_ntt(&products[1], &mut out);
+    let (mut products, mut out) = ([NttPoly::default(); 3], Poly::default());
+    matrix.multiply(&vector, &mut products);
+    backend.inverse_ntt(&products[2], &mut out);
     out
 }
 
@@ -73,7 +73,10 @@ fn a_pair_yields_both_small_products() {
         let mut pair = Poly::default();
         pair.set_pair(&low, &high);
         for backend in backends() {
-            let both = product(backend, &[pair], &[c]);
+            let (mut multiplier, mut both_hat, mut both) = Default::default();
+            backend.prepare(&pair, &mut multiplier);
+            backend.multiply(&multiplier, &ntt(backend, &c), &mut both_hat);
+            backend.inverse_ntt(&both_hat, &mut both);
             for (part, factor) in [(Part::Low, low), (Part::High, high), (Part::Whole, pair)] {
                 let mut sum = Poly([7; N]);
                 backend.add_and_check(&mut sum, &both, part, 1);

@@ -17,7 +17,7 @@ pub(crate) fn index_seed(seed: &[u8; DIGEST_LEN], index: u16, out: &mut [u8; IND
 
 /// ExpandA (Algorithm 32), with one more column left free for the verifier.
 pub(crate) fn expand_a(backend: Backend, params: &Params, rho: &[u8]) -> Matrix {
-    let mut matrix = Matrix::public(backend, params.k, params.l + 1);
+    let mut matrix = Matrix::new(backend, params.k, params.l + 1);
     let places: Vec<_> =
         (0..params.k).flat_map(|row| (0..params.l).map(move |column| (row, column))).collect();
     let mut seeds = [[0; SEED_LEN + 2]; MAX_LANES];

@@ -3,7 +3,7 @@
 //! Hashing runs across the attempts, one to a Keccak lane. Arithmetic runs one attempt at a time,
 //! so that its polynomials stay in registers and the first-level cache.
 
-use lattisign_kernels::{Backend, Hints, Matrix, NttPoly, Part, Poly, Wiped, declassify};
+use lattisign_kernels::{Backend, Hints, Multiplier, NttPoly, Part, Poly, Wiped, declassify};
 
 use crate::expand::{INDEXED_SEED_LEN, index_seed};
 use crate::params::{DIGEST_LEN, MAX_K, Params};
@@ -107,7 +107,7 @@ impl<'a> Round<'a> {
             );
             backend.ntt(poly, y_hat);
         }
-        self.key.public.0.matrix.multiply(0, y_hat, w_hat);
+        self.key.public.0.matrix.multiply(y_hat, w_hat);
 
         let w1 = &mut part_mut(&mut self.transcripts, slot, params.transcript_len())[DIGEST_LEN..];
         for (row, w) in part_mut(&mut self.lows, slot, params.k).iter_mut().enumerate() {
@@ -143,8 +143,8 @@ impl<'a> Round<'a> {
         let [c_hat, product, ..] = &mut *self.transformed else { unreachable!("l + k > 2") };
         let [scratch, z @ ..] = &mut *self.polys else { unreachable!("l + 1 > 0") };
         backend.ntt(&self.challenges[slot], c_hat);
-        let mut times_c = |column: &Matrix, row, out: &mut Poly| {
-            column.multiply(row, core::slice::from_ref(c_hat), core::slice::from_mut(product));
+        let mut times_c = |secret: &Multiplier, out: &mut Poly| {
+            backend.multiply(secret, c_hat, product);
             backend.inverse_ntt(product, out);
         };
 
@@ -154,7 +154,7 @@ impl<'a> Round<'a> {
         let mask = part(&self.masks, slot, params.z_len());
         for i in 0..params.k + params.l {
             let half = if i % 2 == 0 {
-                times_c(&self.key.secret_pairs, i / 2, scratch);
+                times_c(&self.key.secret_pairs[i / 2], scratch);
                 Part::Low
             } else {
                 Part::High
@@ -182,7 +182,7 @@ impl<'a> Round<'a> {
         let mut h = [Hints::default(); MAX_K];
         let mut passed = true;
         for (row, r0) in r0.iter_mut().enumerate() {
-            times_c(&self.key.t0, row, scratch);
+            times_c(&self.key.t0[row], scratch);
             passed &= backend.norm_below(scratch, params.gamma2.value());
             backend.add(r0, scratch);
             backend.unpack(

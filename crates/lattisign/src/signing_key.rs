@@ -4,13 +4,12 @@ use alloc::sync::Arc;
 use alloc::vec;
 use core::fmt;
 
-use lattisign_kernels::{
-    Backend, Matrix, NttPoly, Poly, Shake256, Wiped, declassify, with_wiped_stack,
-};
+use lattisign_kernels::{Backend, Multiplier, Poly, Shake256, Wiped, declassify, with_wiped_stack};
 use subtle::ConstantTimeEq;
 
 use crate::expand::{expand_a, expand_s};
 use crate::params::{DIGEST_LEN, Params, SEED_LEN, T0, T1};
+use crate::parts::part_mut;
 use crate::{Algorithm, Error, Signature, Signatures, Signer, VerifyingKey, backend};
 
 /// A private key, prepared for signing. Clones share the secrets, which the last to go wipes.
@@ -21,10 +20,9 @@ pub(crate) struct PrivateKey {
     pub(crate) public: VerifyingKey,
     seed: Option<Wiped<u8>>,
     expanded: Wiped<u8>,
-    /// One column: the polynomials of −s2 and then s1, two to an entry, in the order they are used.
-    pub(crate) secret_pairs: Matrix,
-    /// One column.
-    pub(crate) t0: Matrix,
+    /// The polynomials of −s2 and then s1, in pairs, in the order that signing checks them.
+    pub(crate) secret_pairs: Wiped<Multiplier>,
+    pub(crate) t0: Wiped<Multiplier>,
 }
 
 impl SigningKey {
@@ -175,38 +173,42 @@ impl PrivateKey {
         let (s1, s2) = s.split_at(params.l);
         let matrix = expand_a(backend, params, rho);
 
-        let (mut s1_hat, mut t_hat) = (Wiped::new(params.l), Wiped::new(params.k));
+        let mut transformed = Wiped::new(params.l + params.k);
+        let (s1_hat, t_hat) = transformed.split_at_mut(params.l);
         for (poly, transformed) in s1.iter().zip(s1_hat.iter_mut()) {
             backend.ntt(poly, transformed);
         }
-        matrix.multiply(0, &s1_hat, &mut t_hat);
+        matrix.multiply(s1_hat, t_hat);
 
         let mut public = vec![0; params.public_key_len()];
-        public[..SEED_LEN].copy_from_slice(rho);
-        let (mut t0, mut t1) = (Wiped::<Poly>::new(params.k), Poly::default());
-        for (row, packed) in public[SEED_LEN..].chunks_mut(T1.bytes()).enumerate() {
-            backend.inverse_ntt(&t_hat[row], &mut t0[row]);
-            backend.add(&mut t0[row], &s2[row]);
-            backend.power2round(&mut t0[row], &mut t1);
-            backend.pack(T1, &t1, packed);
+        let mut expanded = Wiped::new(params.expanded_key_len());
+        let (head, rest) = expanded.split_at_mut(2 * SEED_LEN + DIGEST_LEN);
+        let (packed_s, packed_t0) = rest.split_at_mut(params.s_len());
+        for (i, poly) in s.iter().enumerate() {
+            backend.pack(
+                params.s_packing(),
+                poly,
+                part_mut(packed_s, i, params.s_packing().bytes()),
+            );
         }
+        let mut t0 = Wiped::new(params.k);
+        let [mut t, mut t1] = [Poly::default(); 2];
+        for row in 0..params.k {
+            backend.inverse_ntt(&t_hat[row], &mut t);
+            backend.add(&mut t, &s2[row]);
+            backend.power2round(&mut t, &mut t1);
+            backend.pack(T1, &t1, part_mut(&mut public[SEED_LEN..], row, T1.bytes()));
+            backend.pack(T0, &t, part_mut(packed_t0, row, T0.bytes()));
+            backend.prepare(&t, &mut t0[row]);
+        }
+
+        public[..SEED_LEN].copy_from_slice(rho);
         let public = declassify(public, "this is the public key");
         let public = VerifyingKey::complete(backend, algorithm, public.into(), matrix);
-
-        let mut expanded = Wiped::new(params.expanded_key_len());
-        let mut rest = &mut *expanded;
-        let mut next = |len| rest.split_off_mut(..len).expect("the key's length is their sum");
-        for field in [rho, key, &public.0.tr] {
-            next(field.len()).copy_from_slice(field);
-        }
-        for (packing, polys) in [(params.s_packing(), s), (T0, &t0)] {
-            for poly in polys {
-                backend.pack(packing, poly, next(packing.bytes()));
-            }
-        }
-
-        let secret_pairs = prepare_column(backend, &pair_up(s1, s2));
-        Self { public, seed: None, expanded, secret_pairs, t0: prepare_column(backend, &t0) }
+        head[..SEED_LEN].copy_from_slice(rho);
+        head[SEED_LEN..2 * SEED_LEN].copy_from_slice(key);
+        head[2 * SEED_LEN..].copy_from_slice(&public.0.tr);
+        Self { public, seed: None, expanded, secret_pairs: pair_up(backend, s1, s2), t0 }
     }
 
     /// K, the secret that masks derive from.
@@ -216,25 +218,74 @@ impl PrivateKey {
 }
 
 /// −s2 and then s1, two to a polynomial. Products with c stay within β < 256, as a pair requires.
-fn pair_up(s1: &[Poly], s2: &[Poly]) -> Wiped<Poly> {
-    let mut singles = Wiped::<Poly>::new((s1.len() + s2.len()).next_multiple_of(2));
-    singles[..s2.len()].copy_from_slice(s2);
-    singles[..s2.len()].iter_mut().for_each(|poly| poly.scale(-1));
-    singles[s2.len()..][..s1.len()].copy_from_slice(s1);
-
-    let mut pairs = Wiped::<Poly>::new(singles.len() / 2);
-    for (pair, [low, high]) in pairs.iter_mut().zip(singles.as_chunks().0) {
-        pair.set_pair(low, high);
+fn pair_up(backend: Backend, s1: &[Poly], s2: &[Poly]) -> Wiped<Multiplier> {
+    let mut pairs = Wiped::new((s2.len() + s1.len()).div_ceil(2));
+    let (negated, plain) = pairs.split_at_mut(s2.len() / 2); // k is even
+    let (mut pair, zero) = (Poly::default(), Poly::default());
+    for (polys, sign, pairs) in [(s2, -1, negated), (s1, 1, plain)] {
+        for (two, prepared) in polys.chunks(2).zip(pairs) {
+            pair.set_pair(&two[0], two.get(1).unwrap_or(&zero));
+            pair.scale(sign);
+            backend.prepare(&pair, prepared);
+        }
     }
     pairs
 }
 
-fn prepare_column(backend: Backend, polys: &[Poly]) -> Matrix {
-    let mut column = Matrix::secret(backend, polys.len(), 1);
-    let mut transformed = Wiped::<NttPoly>::new(1);
-    for (row, poly) in polys.iter().enumerate() {
-        backend.ntt(poly, &mut transformed[0]);
-        column.set(row, 0, &transformed[0]);
+/// Rejections that no honest key reaches often enough to test, forced with a t0 of extreme size.
+#[cfg(test)]
+mod tests {
+    use fips204::traits::{SerDes, Signer};
+
+    use super::*;
+
+    /// An ML-DSA-44 key whose t0 is about ±2^12 in its first `rows` rows, and zero after.
+    fn with_large_t0(backend: Backend, rows: usize) -> SigningKey {
+        let mut key = SigningKey::from_seed_on(backend, Algorithm::MlDsa44, &[1; 32]).unwrap();
+        let private = Arc::get_mut(&mut key.0).unwrap();
+        let start = private.expanded.len() - 4 * T0.bytes();
+        for row in 0..4 {
+            let packed = part_mut(&mut private.expanded[start..], row, T0.bytes());
+            let mut t0 = Poly::default();
+            backend.unpack(T0, packed, &mut t0);
+            t0.0 = t0.0.map(|x| if row < rows { 4095 * x.signum() } else { 0 });
+            backend.pack(T0, &t0, packed);
+            backend.prepare(&t0, &mut private.t0[row]);
+        }
+        key
     }
-    column
+
+    /// One large row fails the check on c·t0 one time in twenty; three mostly give over ω hints.
+    #[test]
+    fn late_rejections_match_another_implementation() {
+        for (rows, count) in [(1, 200u8), (3, 30)] {
+            for backend in Backend::available() {
+                let key = with_large_t0(backend, rows);
+                let other = fips204::ml_dsa_44::PrivateKey::try_from_bytes(
+                    key.expanded().try_into().unwrap(),
+                )
+                .unwrap();
+                let ours =
+                    key.signing().deterministic().sign_batch((0..count).map(|i| [i])).unwrap();
+                assert!(ours.iter().eq(
+                    (0..count).map(|i| other.try_sign_with_seed(&[0; 32], &[i], b"").unwrap())
+                ));
+            }
+        }
+    }
+
+    #[test]
+    fn signing_gives_up_and_zeroes_its_output() {
+        for backend in Backend::available() {
+            let mut key = with_large_t0(backend, 0);
+            let beyond_gamma2 = Poly(core::array::from_fn(|i| if i == 0 { 100_000 } else { 0 }));
+            backend.prepare(&beyond_gamma2, &mut Arc::get_mut(&mut key.0).unwrap().t0[0]);
+            let mut buffer = [1; 2420];
+            assert_eq!(
+                key.signing().sign_batch_into(["m"], &mut buffer),
+                Err(Error::AttemptsExhausted)
+            );
+            assert_eq!(buffer, [0; 2420]);
+        }
+    }
 }

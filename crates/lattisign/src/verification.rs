@@ -130,7 +130,7 @@ impl<'a> Workspace<'a> {
             backend.ntt(poly, z_hat);
         }
         backend.ntt(&self.challenges[slot], &mut vector[params.l]);
-        self.key.matrix.multiply(0, vector, w_hat);
+        self.key.matrix.multiply(vector, w_hat);
 
         let (mu, w1) =
             part_mut(&mut self.transcripts, slot, params.transcript_len()).split_at_mut(DIGEST_LEN);

@@ -1,4 +1,4 @@
-//! Products of a fixed matrix and a vector, in the NTT domain.
+//! Products in the NTT domain, where one side is fixed and prepared.
 
 use alloc::boxed::Box;
 use alloc::vec;
@@ -7,8 +7,7 @@ use crate::backend::{Backend, dispatch};
 use crate::field::{Factor, montgomery_reduce, power, scale};
 use crate::lanes::{Ints, MAX_WIDTH, Simd};
 use crate::ntt::{INVERSE_BOUND, NTT_BOUND};
-use crate::poly::{N, NttPoly, offsets, within};
-use crate::secret::wipe;
+use crate::poly::{N, NttPoly, Poly, offsets, within};
 
 /// Eight products of 1.01 q by 10 q, reduced once, stay within [`INVERSE_BOUND`].
 const MAX_COLUMNS: usize = 8;
@@ -16,42 +15,51 @@ const MAX_COLUMNS: usize = 8;
 /// 2^32 cancels the Montgomery reduction, and 1/256 is the inverse NTT's.
 const SCALE: Factor = Factor::new(power(2, 32 - 8));
 
+/// An NTT-domain polynomial prepared to be multiplied many times.
+#[derive(Clone, Copy, Default)]
+pub struct Multiplier(NttPoly);
+
+impl Backend {
+    /// Prepares a polynomial with coefficients at most q in size.
+    pub fn prepare(self, poly: &Poly, out: &mut Multiplier) {
+        self.ntt(poly, &mut out.0);
+        let values = &mut out.0.0;
+        dispatch!(self, |simd| for at in offsets(simd) {
+            scale(simd, simd.load(&values[at..]), SCALE.splat(simd)).store(&mut values[at..]);
+        })
+    }
+
+    /// As [`Matrix::multiply`], for one polynomial on each side.
+    pub fn multiply(self, fixed: &Multiplier, poly: &NttPoly, out: &mut NttPoly) {
+        debug_assert!(within(&poly.0, NTT_BOUND));
+        dispatch!(self, |simd| for at in offsets(simd) {
+            let (a, b) = (simd.load(&fixed.0.0[at..]), simd.load(&poly.0[at..]));
+            let (even, odd) = (a.mul_even(b), a.odd_to_even().mul_even(b.odd_to_even()));
+            montgomery_reduce(simd, even, odd).store(&mut out.0[at..]);
+        })
+    }
+}
+
 /// One cache line of one entry.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Line([i32; MAX_WIDTH]);
 
-/// A matrix of NTT-domain polynomials, prepared to be multiplied many times.
+/// A public matrix of NTT-domain polynomials, prepared to be multiplied many times.
 pub struct Matrix {
     backend: Backend,
     rows: usize,
     columns: usize,
     /// Entries times [`SCALE`], as \[line\]\[row\]\[column\], which is the order a product reads them.
     lines: Box<[Line]>,
-    secret: bool,
-}
-
-impl Drop for Matrix {
-    fn drop(&mut self) {
-        if self.secret {
-            wipe(&mut self.lines);
-        }
-    }
 }
 
 impl Matrix {
-    /// A zero matrix of up to eight columns, for public entries.
-    pub fn public(backend: Backend, rows: usize, columns: usize) -> Self {
+    /// A zero matrix of up to eight columns.
+    pub fn new(backend: Backend, rows: usize, columns: usize) -> Self {
         assert!(columns <= MAX_COLUMNS);
         let lines = vec![Line::default(); N / MAX_WIDTH * rows * columns].into();
-        Self { backend, rows, columns, lines, secret: false }
-    }
-
-    /// The same, and wiped when dropped.
-    pub fn secret(backend: Backend, rows: usize, columns: usize) -> Self {
-        let mut matrix = Self::public(backend, rows, columns);
-        matrix.secret = true;
-        matrix
+        Self { backend, rows, columns, lines }
     }
 
     /// Sets an entry, whose values are at most 10 q in size.
@@ -67,33 +75,28 @@ impl Matrix {
         })
     }
 
-    /// Multiplies `out.len()` rows, from `first_row` on, by `vector`, and divides by 256 ready for
-    /// [`Backend::inverse_ntt`]. Columns beyond the vector's length are left out.
+    /// Multiplies by `vector`, and divides by 256 ready for [`Backend::inverse_ntt`].
+    /// Columns beyond the vector's length are left out.
     ///
     /// Values are at most 10 q in size going in, and 3q/4 coming out.
-    pub fn multiply(&self, first_row: usize, vector: &[NttPoly], out: &mut [NttPoly]) {
-        assert!(first_row + out.len() <= self.rows && vector.len() <= self.columns);
+    pub fn multiply(&self, vector: &[NttPoly], out: &mut [NttPoly]) {
+        assert!(out.len() == self.rows && vector.len() <= self.columns);
         debug_assert!(vector.iter().all(|poly| within(&poly.0, NTT_BOUND)));
         // A constant length keeps the vector's lanes in registers across the rows.
         match vector.len() {
-            1 => self.multiply_by::<1>(first_row, vector, out),
-            2 => self.multiply_by::<2>(first_row, vector, out),
-            3 => self.multiply_by::<3>(first_row, vector, out),
-            4 => self.multiply_by::<4>(first_row, vector, out),
-            5 => self.multiply_by::<5>(first_row, vector, out),
-            6 => self.multiply_by::<6>(first_row, vector, out),
-            7 => self.multiply_by::<7>(first_row, vector, out),
-            _ => self.multiply_by::<MAX_COLUMNS>(first_row, vector, out),
+            1 => self.multiply_by::<1>(vector, out),
+            2 => self.multiply_by::<2>(vector, out),
+            3 => self.multiply_by::<3>(vector, out),
+            4 => self.multiply_by::<4>(vector, out),
+            5 => self.multiply_by::<5>(vector, out),
+            6 => self.multiply_by::<6>(vector, out),
+            7 => self.multiply_by::<7>(vector, out),
+            _ => self.multiply_by::<MAX_COLUMNS>(vector, out),
         }
         debug_assert!(out.iter().all(|poly| within(&poly.0, INVERSE_BOUND)));
     }
 
-    fn multiply_by<const LEN: usize>(
-        &self,
-        first_row: usize,
-        vector: &[NttPoly],
-        out: &mut [NttPoly],
-    ) {
+    fn multiply_by<const LEN: usize>(&self, vector: &[NttPoly], out: &mut [NttPoly]) {
         let (vector, lines) = (&vector[..LEN], &*self.lines);
         let (rows, columns) = (self.rows, self.columns);
         dispatch!(self.backend, |simd| for at in offsets(simd) {
@@ -102,11 +105,10 @@ impl Matrix {
                 even[column] = simd.load(&vector[column].0[at..]);
                 odd[column] = even[column].odd_to_even();
             }
-            let mut start = (at / MAX_WIDTH * rows + first_row) * columns;
+            let mut lines = &lines[at / MAX_WIDTH * rows * columns..];
             for sum in out.iter_mut() {
-                let row = &lines[start..][..LEN];
-                dot(simd, row, at % MAX_WIDTH, &even, &odd).store(&mut sum.0[at..]);
-                start += columns;
+                dot(simd, &lines[..LEN], at % MAX_WIDTH, &even, &odd).store(&mut sum.0[at..]);
+                lines = &lines[columns..];
             }
         })
     }
@@ -140,10 +142,10 @@ mod tests {
         for entry in [core::array::from_fn(near_q), [NTT_BOUND - 1; N], [1 - NTT_BOUND; N]] {
             for value in [NTT_BOUND - 1, 1 - NTT_BOUND] {
                 for backend in Backend::available() {
-                    let mut matrix = Matrix::public(backend, 1, MAX_COLUMNS);
+                    let mut matrix = Matrix::new(backend, 1, MAX_COLUMNS);
                     (0..MAX_COLUMNS).for_each(|column| matrix.set(0, column, &NttPoly(entry)));
                     let mut out = [NttPoly::default()];
-                    matrix.multiply(0, &[NttPoly([value; N]); MAX_COLUMNS], &mut out);
+                    matrix.multiply(&[NttPoly([value; N]); MAX_COLUMNS], &mut out);
 
                     assert!(within(&out[0].0, INVERSE_BOUND));
                     let expected = entry
