@@ -46,10 +46,12 @@ impl<T: Copy + Default> Drop for Wiped<T> {
     }
 }
 
-/// More than the deepest chain of optimised frames that holds a secret.
-const STACK_BYTES: usize = 32 * 1024;
+/// Key generation, the deepest user, takes about 32 KB when optimised. Unoptimised frames are many
+/// times larger, and are not covered.
+const STACK_BYTES: usize = 48 * 1024;
 
 /// Runs `work`, then wipes the stack below the caller, where its locals and spilled registers were.
+/// The registers themselves are left as they are.
 pub fn with_wiped_stack<R>(work: impl FnOnce() -> R) -> R {
     #[inline(never)]
     fn in_own_frame<R>(work: impl FnOnce() -> R) -> R {

@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use alloc::format;
 use alloc::string::String;
 
 use crate::{Algorithm, Prehash};
@@ -12,7 +13,7 @@ pub enum Error {
     #[error("the signature is not valid for this message, key and context")]
     InvalidSignature,
 
-    #[error("the signature has {actual} bytes, but one of {algorithm} has {}", algorithm.signature_len())]
+    #[error("the signature has {actual} bytes, but one of {algorithm} has {}{}", algorithm.signature_len(), length_hint(*algorithm, *actual))]
     SignatureLength { algorithm: Algorithm, actual: usize },
 
     #[error("{failed} of {total} signatures are not valid; the first is at index {first}")]
@@ -59,9 +60,25 @@ pub enum Error {
     #[error("LATTISIGN_BACKEND is {name:?}, which this CPU cannot run; it can run: {available}")]
     UnavailableBackend { name: String, available: String },
 
+    #[cfg(feature = "keyfile")]
+    #[error(transparent)]
+    KeyFile(#[from] crate::keyfile::KeyFileError),
+
+    #[error("the token is refused: {0}")]
+    Token(String),
+
     #[error("no randomness: {0}")]
     Randomness(String),
 
     #[error("signing gave up after too many attempts, which points to faulty hardware")]
     AttemptsExhausted,
+}
+
+/// The likely reason for a signature's wrong length.
+fn length_hint(algorithm: Algorithm, actual: usize) -> String {
+    match Algorithm::ML_DSA.into_iter().find(|other| other.signature_len() == actual) {
+        Some(other) => format!(": it was made by a key of {other}"),
+        None if actual < algorithm.signature_len() => ": it may be cut short".into(),
+        None => String::new(),
+    }
 }

@@ -16,6 +16,7 @@ pub(crate) fn index_seed(seed: &[u8; DIGEST_LEN], index: u16, out: &mut [u8; IND
 }
 
 /// ExpandA (Algorithm 32), with one more column left free for the verifier.
+#[inline(never)] // Its large frame must not add to its caller's, which is wiped to a fixed depth.
 pub(crate) fn expand_a(backend: Backend, params: &Params, rho: &[u8]) -> Matrix {
     let mut matrix = Matrix::new(backend, params.k, params.l + 1);
     let places: Vec<_> =
@@ -36,6 +37,7 @@ pub(crate) fn expand_a(backend: Backend, params: &Params, rho: &[u8]) -> Matrix 
 }
 
 /// ExpandS (Algorithm 33): s1, then s2.
+#[inline(never)] // As `expand_a`.
 pub(crate) fn expand_s(
     backend: Backend,
     params: &Params,

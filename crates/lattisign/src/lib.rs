@@ -22,7 +22,8 @@
 //! ```
 //!
 //! [`Signer`] and [`Verifier`] hold the options: contexts, threads, pre-hashing, external μ, streams
-//! and deterministic signing. Algorithm numbers in these pages are those of FIPS 204.
+//! and deterministic signing. The `keyfile` module reads and writes keys, and `jws` makes tokens.
+//! Algorithm numbers in these pages are those of FIPS 204.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -39,6 +40,10 @@ mod hints;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+#[cfg(feature = "jws")]
+pub mod jws;
+#[cfg(feature = "keyfile")]
+pub mod keyfile;
 mod message;
 mod params;
 mod parts;
@@ -49,6 +54,7 @@ mod signature;
 mod signer;
 mod signing_key;
 mod threads;
+mod traits;
 mod verdicts;
 mod verification;
 mod verifier;
@@ -66,3 +72,7 @@ pub use verdicts::Verdicts;
 pub use verifier::Verifier;
 pub use verifying_key::VerifyingKey;
 pub use zeroize::Zeroizing;
+
+#[cfg(all(doctest, feature = "keyfile"))]
+#[doc = include_str!("../../../README.md")]
+struct ReadmeExamples;

@@ -12,7 +12,9 @@ use crate::algorithm::same_name;
 /// A hash function for HashML-DSA, whose signatures never verify as pure ML-DSA, nor the reverse.
 ///
 /// A signature is no stronger than its hash. [`Sha512`](Self::Sha512) suits every level; a 256-bit
-/// digest suits only ML-DSA-44. A name parses in any case and spelling: `SHA-512`, `sha2-512`.
+/// digest suits only ML-DSA-44, and a 224-bit one falls short of all three.
+///
+/// A name parses in any case and spelling: `SHA-512`, `sha2-512`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are the standards' own")]

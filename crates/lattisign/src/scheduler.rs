@@ -14,8 +14,9 @@ use crate::signing_key::PrivateKey;
 use crate::threads::Threads;
 use crate::{Error, Mu};
 
-/// Appendix C asks for at least 821. With l ≤ 7, κ stays far below 2^16.
 const MAX_ATTEMPTS: u16 = 1000;
+// Appendix C, with its errata, asks for at least 821. With l ≤ 7, κ must stay within 16 bits.
+const _: () = assert!(MAX_ATTEMPTS >= 821 && (MAX_ATTEMPTS as usize + LOOKAHEAD) * 7 < 1 << 16);
 
 /// Signing this many messages takes far longer than starting a thread.
 const MESSAGES_PER_THREAD: usize = 8;

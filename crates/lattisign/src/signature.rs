@@ -5,7 +5,7 @@ use core::fmt;
 use core::ops::{Deref, Index};
 use core::slice::ChunksExact;
 
-use crate::Algorithm;
+use crate::{Algorithm, Error};
 
 /// The bytes of one signature (Algorithm 26). Verifying takes any bytes, not only this type.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -22,6 +22,20 @@ impl Deref for Signature {
 impl AsRef<[u8]> for Signature {
     fn as_ref(&self) -> &[u8] {
         &self.0
+    }
+}
+
+/// Takes bytes of any algorithm's signature length. Only verifying tells whether they are more.
+impl TryFrom<&[u8]> for Signature {
+    type Error = Error;
+
+    fn try_from(bytes: &[u8]) -> Result<Self, Error> {
+        let distance = |algorithm: &Algorithm| algorithm.signature_len().abs_diff(bytes.len());
+        let nearest = Algorithm::ML_DSA.into_iter().min_by_key(distance).unwrap_or_default();
+        match distance(&nearest) {
+            0 => Ok(Self(bytes.to_vec())),
+            _ => Err(Error::SignatureLength { algorithm: nearest, actual: bytes.len() }),
+        }
     }
 }
 

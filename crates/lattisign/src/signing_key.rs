@@ -31,12 +31,12 @@ impl SigningKey {
     pub fn generate(algorithm: Algorithm) -> Result<Self, Error> {
         let mut seed = Wiped::new(SEED_LEN);
         crate::signer::system_randomness(&mut seed)?;
-        Self::from_seed(algorithm, &*seed)
+        Self::from_seed(algorithm, &seed)
     }
 
     /// The key that a 32-byte seed ξ stands for (Algorithm 6).
-    pub fn from_seed(algorithm: Algorithm, seed: impl AsRef<[u8]>) -> Result<Self, Error> {
-        Self::from_seed_on(backend::chosen()?, algorithm, seed.as_ref())
+    pub fn from_seed(algorithm: Algorithm, seed: &[u8]) -> Result<Self, Error> {
+        Self::from_seed_on(backend::chosen()?, algorithm, seed)
     }
 
     pub(crate) fn from_seed_on(
@@ -65,8 +65,8 @@ impl SigningKey {
     }
 
     /// Imports a raw expanded key (Algorithm 25), after checking that its parts belong together.
-    pub fn from_expanded(algorithm: Algorithm, bytes: impl AsRef<[u8]>) -> Result<Self, Error> {
-        Self::from_expanded_on(backend::chosen()?, algorithm, bytes.as_ref())
+    pub fn from_expanded(algorithm: Algorithm, bytes: &[u8]) -> Result<Self, Error> {
+        Self::from_expanded_on(backend::chosen()?, algorithm, bytes)
     }
 
     pub(crate) fn from_expanded_on(
@@ -274,12 +274,26 @@ mod tests {
         }
     }
 
+    /// With t0 = (v, 0, …), ‖c·t0‖∞ is exactly v in every attempt.
+    #[test]
+    fn the_bound_on_c_t0_is_exact() {
+        for backend in Backend::available() {
+            assert!(with_constant_t0(backend, 95_231).sign("m").is_ok());
+            assert_eq!(with_constant_t0(backend, 95_232).sign("m"), Err(Error::AttemptsExhausted));
+        }
+    }
+
+    fn with_constant_t0(backend: Backend, value: i32) -> SigningKey {
+        let (mut key, mut t0) = (with_large_t0(backend, 0), Poly::default());
+        t0.0[0] = value;
+        backend.prepare(&t0, &mut Arc::get_mut(&mut key.0).unwrap().t0[0]);
+        key
+    }
+
     #[test]
     fn signing_gives_up_and_zeroes_its_output() {
         for backend in Backend::available() {
-            let mut key = with_large_t0(backend, 0);
-            let beyond_gamma2 = Poly(core::array::from_fn(|i| if i == 0 { 100_000 } else { 0 }));
-            backend.prepare(&beyond_gamma2, &mut Arc::get_mut(&mut key.0).unwrap().t0[0]);
+            let key = with_constant_t0(backend, 100_000);
             let mut buffer = [1; 2420];
             assert_eq!(
                 key.signing().sign_batch_into(["m"], &mut buffer),

@@ -9,7 +9,7 @@ use crate::Error;
 ///
 /// This is no `Result`, so that a stray `.is_ok()` cannot pass a forged batch.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[must_use = "a batch may hold invalid signatures: call `into_result` or `failures`"]
+#[must_use = "a batch may hold invalid signatures: call `into_result`"]
 pub struct Verdicts {
     valid: Vec<bool>,
     /// Why the batch could not be judged, in which case every message fails.

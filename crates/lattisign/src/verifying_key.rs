@@ -26,8 +26,8 @@ pub(crate) struct PublicKey {
 
 impl VerifyingKey {
     /// Prepares a raw public key (Algorithm 23). Every string of the right length is one.
-    pub fn from_bytes(algorithm: Algorithm, bytes: impl AsRef<[u8]>) -> Result<Self, Error> {
-        Self::from_bytes_on(backend::chosen()?, algorithm, bytes.as_ref())
+    pub fn from_bytes(algorithm: Algorithm, bytes: &[u8]) -> Result<Self, Error> {
+        Self::from_bytes_on(backend::chosen()?, algorithm, bytes)
     }
 
     pub(crate) fn from_bytes_on(

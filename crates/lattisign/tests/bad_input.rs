@@ -9,7 +9,7 @@ use rand::RngExt;
 const ALGORITHM: Algorithm = Algorithm::MlDsa65;
 
 fn key() -> SigningKey {
-    SigningKey::from_seed(ALGORITHM, SEED).unwrap()
+    SigningKey::from_seed(ALGORITHM, &SEED).unwrap()
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn an_expanded_key_must_hold_together() {
         (Algorithm::MlDsa65, 640, 768),
         (Algorithm::MlDsa87, 672, 768),
     ] {
-        let good = SigningKey::from_seed(algorithm, SEED).unwrap().expanded().to_vec();
+        let good = SigningKey::from_seed(algorithm, &SEED).unwrap().expanded().to_vec();
         let (s2, t0) = (128 + s1_len, 128 + s1_len + s2_len);
         let just_past_eta = if algorithm == Algorithm::MlDsa65 { 9 } else { 5 };
         let faults = [
@@ -143,6 +143,18 @@ fn a_failed_call_leaves_its_buffer_alone() {
         key.signing().rng(|_| Err("drained")).sign_batch_into(["a", "b"], &mut buffer[..expected]);
     assert_eq!(result, Err(Error::Randomness("drained".into())));
     assert!(buffer.iter().all(|&byte| byte == 7));
+}
+
+#[test]
+fn a_reused_buffer_is_overwritten_whole() {
+    for key in keys() {
+        let signer = key.signing().deterministic();
+        let expected =
+            common::Other(key.algorithm()).sign(key.expanded(), b"m", b"", &[0; 32], None);
+        let mut buffer = vec![0xff; expected.len()];
+        signer.sign_batch_into(["m"], &mut buffer).unwrap();
+        assert_eq!(buffer, expected);
+    }
 }
 
 #[test]

@@ -177,3 +177,33 @@ fn only_the_canonical_hint_encoding_passes() {
         }
     }
 }
+
+#[test]
+fn every_byte_of_the_challenge_hash_counts() {
+    for level in &LEVELS {
+        let (judge, valid) = (level.judge(), level.hinted(0, []));
+        for at in 0..level.lambda / 4 {
+            let mut flipped = valid.clone();
+            flipped[at] ^= 0x80;
+            judge(&flipped, false, "a changed c̃");
+        }
+    }
+}
+
+/// A malformed signature leaves its lane's transcript as it was: zero, or the last occupant's.
+#[test]
+fn a_malformed_signature_cannot_pass_on_a_stale_transcript() {
+    for level in &LEVELS {
+        let (judge, valid, len) = (level.judge(), level.hinted(0, []), level.lambda / 4);
+        let of_zeros =
+            hash::<Shake256>(&[&vec![0; 64 + level.k * if level.k == 4 { 192 } else { 128 }]], len);
+        for c_tilde in [&valid[..len], &of_zeros] {
+            for mut malformed in
+                [level.hinted(0, [9, 8]), level.craft(0, level.gamma1, &vec![vec![]; level.k])]
+            {
+                malformed[..len].copy_from_slice(c_tilde);
+                judge(&malformed, false, "a c̃ that fits what the lane held");
+            }
+        }
+    }
+}

@@ -119,7 +119,7 @@ fn a_prepared_key_is_small() {
 
 #[test]
 fn debug_output_holds_no_secret() {
-    let key = lattisign::SigningKey::from_seed(Algorithm::MlDsa44, SEED).unwrap();
+    let key = lattisign::SigningKey::from_seed(Algorithm::MlDsa44, &SEED).unwrap();
     assert_eq!(
         format!("{key:?} {:?}", key.signing()),
         "SigningKey { algorithm: MlDsa44, .. } Signer { algorithm: MlDsa44, .. }"

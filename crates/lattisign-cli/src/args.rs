@@ -1,0 +1,290 @@
+//! The command line's grammar and help.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use lattisign::{Algorithm, Prehash};
+
+/// Sign and verify files, logs, releases and tokens with ML-DSA (FIPS 204)
+#[derive(Parser)]
+#[command(
+    name = "lattisign",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Exit codes: 0 done, and every signature valid; 1 a signature is invalid or missing, or a folder \
+differs from its manifest; 2 any other error.
+
+LATTISIGN_BACKEND=portable|avx2|avx512 overrides the choice of vector instructions."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Sign and verify some records under a throwaway key, and show how fast
+    Demo(Demo),
+    /// Make a private key and its public key
+    Keygen(Keygen),
+    /// Sign files, the lines of a file, or a whole folder
+    #[command(after_help = "\
+Examples:
+  lattisign sign -k my.key app.tar.gz                      writes app.tar.gz.sig
+  lattisign sign -k my.key --lines -o log.sigs log         one signature for each line
+  lattisign sign -k my.key --manifest dist/SHA512SUMS dist one signature for the folder")]
+    Sign(Sign),
+    /// Verify what `sign` signed
+    #[command(after_help = "\
+Examples:
+  lattisign verify -k my.pub app.tar.gz                    reads app.tar.gz.sig
+  lattisign verify -k my.pub --lines -s log.sigs log       names each line that fails
+  lattisign verify -k my.pub --manifest dist/SHA512SUMS dist")]
+    Verify(Verify),
+    /// Sign and verify compact JWS tokens (RFC 9964), one to a line
+    #[command(subcommand)]
+    Jws(Jws),
+    /// Inspect and convert key files
+    #[command(subcommand)]
+    Key(Key),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Demo {
+    /// Sign each line of this file [default: built-in records]
+    pub file: Option<PathBuf>,
+    /// ml-dsa-44, ml-dsa-65 or ml-dsa-87
+    #[arg(long = "alg", value_name = "NAME", default_value = "ml-dsa-65")]
+    pub algorithm: Algorithm,
+}
+
+#[derive(Args)]
+pub struct Keygen {
+    /// The private key's file. The public key goes beside it, as NAME.pub
+    #[arg(short, long, value_name = "NAME.key")]
+    pub output: PathBuf,
+    /// ml-dsa-44, ml-dsa-65 or ml-dsa-87
+    #[arg(long = "alg", value_name = "NAME", default_value = "ml-dsa-65")]
+    pub algorithm: Algorithm,
+    /// Encrypt the private key with this file's first line
+    #[arg(long, value_name = "FILE", group = "passphrase")]
+    pub passphrase_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub encryption: Encryption,
+    /// Replace files that exist
+    #[arg(long)]
+    pub force: bool,
+    /// Report as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Encryption {
+    /// Encrypt the private key, asking for a passphrase
+    #[arg(long, group = "passphrase")]
+    pub encrypt: bool,
+    /// How to hash the passphrase [default: pbkdf2]
+    #[arg(long, requires = "passphrase")]
+    pub kdf: Option<Kdf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Kdf {
+    Pbkdf2,
+    Scrypt,
+}
+
+/// What a key file may not say itself.
+#[derive(Args)]
+#[command(next_help_heading = "Reading the key")]
+pub struct KeyHints {
+    /// The algorithm of a raw, hex or base64 key: ml-dsa-44, ml-dsa-65 or ml-dsa-87
+    #[arg(long = "alg", value_name = "NAME")]
+    pub algorithm: Option<Algorithm>,
+    /// Decrypt the key with this file's first line [default: ask on the terminal]
+    #[arg(long, value_name = "FILE")]
+    pub passphrase_file: Option<PathBuf>,
+    /// The key to take from a JWK set
+    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+    pub kid: Option<String>,
+}
+
+/// What every signing and verifying command takes.
+#[derive(Args)]
+pub struct Common {
+    /// The key file, in any form. To verify, a certificate or the private key serves too
+    #[arg(short, long, value_name = "KEY")]
+    pub key: PathBuf,
+    /// The most threads to use [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Report as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub hints: KeyHints,
+}
+
+impl Common {
+    pub fn threads(&self) -> usize {
+        self.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    }
+}
+
+/// What a signature is bound to, beside its message.
+#[derive(Args)]
+pub struct Binding {
+    /// The signatures' purpose, in up to 255 bytes [default: empty for files, lattisign-lines-v1 for
+    /// --lines, lattisign-manifest-v1 for --manifest]
+    #[arg(long, value_name = "TEXT")]
+    pub context: Option<String>,
+    /// Use HashML-DSA with this hash, such as sha512 or shake256. Both sides must give it
+    #[arg(long, value_name = "HASH")]
+    pub prehash: Option<Prehash>,
+}
+
+#[derive(Args)]
+pub struct Sign {
+    /// Files and folders, each file getting PATH.sig; or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Sign each line of one file, writing one base64 signature to a line
+    #[arg(long)]
+    pub lines: bool,
+    /// Sign one folder as a whole: write its SHA-512 digests to OUT, and one signature to OUT.sig
+    #[arg(long, value_name = "OUT", conflicts_with_all = ["lines", "output"])]
+    pub manifest: Option<PathBuf>,
+    /// Where the signatures of one file go [default: PATH.sig, or standard output for --lines and -]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub binding: Binding,
+    /// Use no randomness, so that a message always gets the same signature
+    #[arg(long)]
+    pub deterministic: bool,
+    /// Let the output replace a key file
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// Files and folders, each file with its PATH.sig; or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Verify each line of one file against the list that -s names
+    #[arg(long, requires = "signature")]
+    pub lines: bool,
+    /// Verify LIST against LIST.sig, then one folder against LIST
+    #[arg(long, value_name = "LIST", conflicts_with = "lines")]
+    pub manifest: Option<PathBuf>,
+    /// The signature of one file, as raw bytes, base64 or hex [default: PATH.sig]
+    #[arg(short, long, value_name = "SIG")]
+    pub signature: Option<PathBuf>,
+    #[command(flatten)]
+    pub binding: Binding,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum Jws {
+    /// Turn each line of FILE, as a payload, into a token
+    Sign(JwsSign),
+    /// Check the signature of each token in FILE, and write out the payloads. Claims such as exp,
+    /// nbf and aud are NOT checked
+    Verify(JwsFiles),
+}
+
+#[derive(Args)]
+pub struct JwsSign {
+    /// Add this "typ" to each header, such as JWT
+    #[arg(long, value_name = "TEXT")]
+    pub typ: Option<String>,
+    /// Use no randomness, so that a payload always gets the same token
+    #[arg(long)]
+    pub deterministic: bool,
+    #[command(flatten)]
+    pub files: JwsFiles,
+}
+
+#[derive(Args)]
+pub struct JwsFiles {
+    /// The input, or - for standard input
+    pub file: PathBuf,
+    /// Where the output goes [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Let the output replace a key file
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum Key {
+    /// Say what a key file is, its fingerprint, and which tools read it
+    Inspect(Inspect),
+    /// Write a key in another form
+    Convert(Convert),
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// The key file, or - for standard input
+    pub file: PathBuf,
+    /// Report as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub hints: KeyHints,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// The key file, or - for standard input
+    pub file: PathBuf,
+    /// The form to write
+    #[arg(long, value_name = "FORM")]
+    pub to: Target,
+    /// Where it goes [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Write DER rather than PEM
+    #[arg(long)]
+    pub der: bool,
+    /// Encrypt the result with this file's first line
+    #[arg(long, value_name = "FILE", group = "passphrase")]
+    pub new_passphrase_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub encryption: Encryption,
+    /// Replace a file that exists
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub hints: KeyHints,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Target {
+    /// PKCS#8 with the seed, for OpenSSL and Python's cryptography
+    Seed,
+    /// PKCS#8 with the expanded key, for OpenSSL and Java
+    Expanded,
+    /// PKCS#8 with both, for OpenSSL
+    Both,
+    /// The public key, as a SubjectPublicKeyInfo
+    Public,
+    /// A private JSON Web Key
+    Jwk,
+    /// A public JSON Web Key
+    PublicJwk,
+}

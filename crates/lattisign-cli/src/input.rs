@@ -1,0 +1,86 @@
+//! Opening what the user names, where `-` is standard input.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use lattisign::Zeroizing;
+
+use crate::terminal::shown;
+
+pub fn is_dash(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// Standard input can be read only once.
+pub fn at_most_one_dash<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    ensure!(
+        paths.into_iter().filter(|path| is_dash(path)).count() <= 1,
+        "only one input can be - (standard input)"
+    );
+    Ok(())
+}
+
+/// `path` with `.sig` added.
+pub fn signature_path(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(".sig");
+    name.into()
+}
+
+pub fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", shown(path))
+}
+
+/// The length of a regular file, and nothing for a pipe.
+pub fn len(path: &Path) -> Option<u64> {
+    let metadata = path.metadata().ok().filter(|_| !is_dash(path))?;
+    metadata.is_file().then_some(metadata.len())
+}
+
+pub fn open(path: &Path) -> Result<Box<dyn Read>> {
+    if is_dash(path) {
+        return Ok(Box::new(io::stdin().lock()));
+    }
+    Ok(Box::new(File::open(path).with_context(|| cannot_read(path))?))
+}
+
+/// Opens a list of signatures or tokens as UTF-8, whatever mark or encoding an editor gave it.
+pub fn open_text(path: &Path) -> Result<Box<dyn Read>> {
+    let (mut reader, mut start) = (open(path)?, Vec::new());
+    reader.by_ref().take(4).read_to_end(&mut start).with_context(|| cannot_read(path))?;
+    let unmarked = match start[..] {
+        [1..=0x7f, 0, 1..=0x7f, 0] => Some(UTF_16LE),
+        [0, 1..=0x7f, 0, 1..=0x7f] => Some(UTF_16BE),
+        _ => None,
+    };
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(unmarked).utf8_passthru(true).strip_bom(true);
+    Ok(Box::new(decoder.build(io::Cursor::new(start).chain(reader))))
+}
+
+/// The file's bytes, or `limit + 1` of them if it has more.
+pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    read_into(
+        Vec::with_capacity(len(path).unwrap_or(0).min(limit as u64) as usize + 1),
+        path,
+        limit,
+    )
+}
+
+/// As [`read_up_to`], into a buffer that never moves and is wiped.
+pub fn read_secret(path: &Path, limit: usize) -> Result<Zeroizing<Vec<u8>>> {
+    let room = len(path).filter(|&len| len > 0).map_or(limit, |len| len.min(limit as u64) as usize);
+    read_into(Zeroizing::new(Vec::with_capacity(room + 64)), path, limit)
+}
+
+fn read_into<B: AsMut<Vec<u8>>>(mut buffer: B, path: &Path, limit: usize) -> Result<B> {
+    open(path)?
+        .take(limit as u64 + 1)
+        .read_to_end(buffer.as_mut())
+        .with_context(|| cannot_read(path))?;
+    Ok(buffer)
+}

@@ -1,0 +1,170 @@
+//! Reading a stream of lines in batches, in bounded memory.
+
+use std::io::{ErrorKind, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::input;
+use crate::terminal::shown;
+
+/// The longest line, without its ending.
+const MAX_LINE: usize = 16 << 20;
+/// Enough lines to keep many threads busy, and few enough that their signatures stay small.
+const MAX_BATCH: usize = 2048;
+const READ_LEN: usize = 1 << 20;
+
+pub struct Lines<'a> {
+    path: &'a Path,
+    reader: Box<dyn Read>,
+    buffer: Vec<u8>,
+    /// The part of the buffer that is read and not yet handed out.
+    unread: Range<usize>,
+    ended: bool,
+    /// How many lines have been handed out.
+    count: usize,
+}
+
+impl<'a> Lines<'a> {
+    /// Records, whose bytes are never changed.
+    pub fn records(path: &'a Path) -> Result<Self> {
+        Ok(Self::new(path, input::open(path)?))
+    }
+
+    /// Text, as [`input::open_text`] reads it.
+    pub fn text(path: &'a Path) -> Result<Self> {
+        Ok(Self::new(path, input::open_text(path)?))
+    }
+
+    fn new(path: &'a Path, reader: Box<dyn Read>) -> Self {
+        Self { path, reader, buffer: vec![0; READ_LEN], unread: 0..0, ended: false, count: 0 }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The lines that are at hand, without their LF or CRLF: at least one, until the input ends.
+    /// It waits for no more than one, so a slow pipe's lines are dealt with as they come.
+    pub fn next_batch(&mut self) -> Result<Option<Vec<&[u8]>>> {
+        self.take(MAX_BATCH).map(|batch| (!batch.is_empty()).then_some(batch))
+    }
+
+    pub fn next_line(&mut self) -> Result<Option<&[u8]>> {
+        Ok(self.take(1)?.pop())
+    }
+
+    fn take(&mut self, most: usize) -> Result<Vec<&[u8]>> {
+        self.await_line()?;
+        let mut batch = Vec::new();
+        while batch.len() < most && !self.unread.is_empty() {
+            let rest = &self.buffer[self.unread.clone()];
+            let (line, len) = match memchr::memchr(b'\n', rest) {
+                Some(end) => (rest[..end].strip_suffix(b"\r").unwrap_or(&rest[..end]), end + 1),
+                None if self.ended => (rest, rest.len()),
+                None => break,
+            };
+            self.count += 1;
+            ensure!(line.len() <= MAX_LINE, self.too_long(self.count));
+            self.unread.start += len;
+            batch.push(line);
+        }
+        Ok(batch)
+    }
+
+    /// Reads until the buffer holds a whole line, or the input ends.
+    fn await_line(&mut self) -> Result<()> {
+        let mut searched = self.unread.start;
+        while !self.ended
+            && memchr::memchr(b'\n', &self.buffer[searched..self.unread.end]).is_none()
+        {
+            ensure!(self.unread.len() <= MAX_LINE + 1, self.too_long(self.count + 1));
+            if self.unread.start > 0 {
+                self.buffer.copy_within(self.unread.clone(), 0);
+                self.unread = 0..self.unread.len();
+            }
+            searched = self.unread.end;
+            if searched == self.buffer.len() {
+                self.buffer.resize(searched + READ_LEN, 0);
+            }
+            match self.reader.read(&mut self.buffer[searched..]) {
+                Ok(0) => self.ended = true,
+                Ok(len) => self.unread.end += len,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error).with_context(|| input::cannot_read(self.path)),
+            }
+        }
+        Ok(())
+    }
+
+    fn too_long(&self, line: usize) -> String {
+        format!(
+            "{}, line {line}: it is over the limit of {} MiB for a line",
+            shown(self.path),
+            MAX_LINE >> 20
+        )
+    }
+}
+
+/// About how many bytes of input a batch was.
+pub fn batch_len(batch: &[&[u8]]) -> usize {
+    batch.iter().map(|line| line.len() + 1).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Hands out at most so many bytes at a time, as a pipe may.
+    struct Trickle(std::io::Cursor<Vec<u8>>, usize);
+
+    impl Read for Trickle {
+        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+            let len = buffer.len().min(self.1);
+            self.0.read(&mut buffer[..len])
+        }
+    }
+
+    fn split(bytes: &[u8], step: usize) -> Result<Vec<Vec<u8>>> {
+        let reader = Trickle(std::io::Cursor::new(bytes.to_vec()), step);
+        let (mut lines, mut all) = (Lines::new(Path::new("log"), Box::new(reader)), Vec::new());
+        while let Some(batch) = lines.next_batch()? {
+            all.extend(batch.into_iter().map(<[u8]>::to_vec));
+        }
+        Ok(all)
+    }
+
+    #[test]
+    fn every_short_input_splits_as_the_standard_library_does() {
+        for len in 0..=6 {
+            for code in 0..3usize.pow(len) {
+                let text: String =
+                    (0..len).map(|i| ['a', '\r', '\n'][code / 3usize.pow(i) % 3]).collect();
+                for step in [1, 2, 100] {
+                    assert!(
+                        split(text.as_bytes(), step)
+                            .unwrap()
+                            .iter()
+                            .eq(text.lines().map(str::as_bytes)),
+                        "{text:?}"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_limit_is_exact_with_every_ending() {
+        for ending in ["", "\n", "\r\n"] {
+            let input = |len| [b"first\n", &vec![b'x'; len][..], ending.as_bytes()].concat();
+            assert_eq!(split(&input(MAX_LINE), 65_536).unwrap()[1].len(), MAX_LINE);
+            assert!(
+                split(&input(MAX_LINE + 1), 65_536)
+                    .unwrap_err()
+                    .to_string()
+                    .starts_with("log, line 2:")
+            );
+        }
+    }
+}

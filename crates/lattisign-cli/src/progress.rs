@@ -1,0 +1,71 @@
+//! A progress bar on standard error, if that is a terminal and the work lasts.
+
+use std::io::{self, Read};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+const DELAY: Duration = Duration::from_millis(500);
+
+/// The bar on the screen, which other output must get around.
+static VISIBLE: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+/// Counts the bytes read. The bar vanishes when this is dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    /// A pipe has no `total`.
+    pub fn new(total: Option<u64>) -> Self {
+        let template = match total {
+            Some(_) => "{wide_bar} {bytes} of {total_bytes}, {eta} left",
+            None => "{spinner} {bytes}, {bytes_per_sec}",
+        };
+        let style = ProgressStyle::with_template(template).expect("the templates are valid");
+        Self(ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden()).with_style(style))
+    }
+
+    pub fn advance(&self, bytes: usize) {
+        self.0.inc(bytes as u64);
+        if self.0.elapsed() > DELAY
+            && let Ok(mut visible) = VISIBLE.lock()
+            && visible.is_none()
+        {
+            self.0.set_draw_target(ProgressDrawTarget::stderr());
+            *visible = Some(self.0.clone());
+        }
+    }
+
+    /// Hands the rest of `reader` to `consume`, piece by piece.
+    pub fn drain(&self, mut reader: impl Read, mut consume: impl FnMut(&[u8])) -> io::Result<()> {
+        let mut buffer = [0; 64 * 1024];
+        loop {
+            match reader.read(&mut buffer) {
+                Ok(0) => return Ok(()),
+                Ok(len) => {
+                    consume(&buffer[..len]);
+                    self.advance(len);
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+        if let Ok(mut visible) = VISIBLE.lock() {
+            *visible = None;
+        }
+    }
+}
+
+/// Takes the bar off the screen while `write` writes.
+pub fn aside<R>(write: impl FnOnce() -> R) -> R {
+    match VISIBLE.lock().ok().and_then(|visible| visible.clone()) {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
+}

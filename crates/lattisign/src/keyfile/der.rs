@@ -1,0 +1,226 @@
+//! Keys in DER: PKCS#8 and SubjectPublicKeyInfo (RFC 9881), and certificates.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
+use pkcs8::der::{self, Decode, Document, Encode, SecretDocument, Tag, TagNumber, Tagged};
+use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
+
+use super::{Container, Form, KeyFile, KeyFileError};
+use crate::params::SEED_LEN;
+use crate::{Algorithm, Error, SigningKey, VerifyingKey};
+
+/// The structures that people offer as keys.
+pub(super) enum Structure<'a> {
+    Private(PrivateKeyInfoRef<'a>),
+    Encrypted { scheme: AnyRef<'a>, ciphertext: &'a [u8] },
+    Public(SubjectPublicKeyInfoRef<'a>),
+    Certificate { issuer: AnyRef<'a>, subject: AnyRef<'a>, key: SubjectPublicKeyInfoRef<'a> },
+}
+
+/// Tells a structure by the tags of its fields. Bytes that are no DER are `Unrecognised`.
+pub(super) fn parse(bytes: &[u8]) -> Result<Structure<'_>, KeyFileError> {
+    use Tag::{BitString, Integer, ObjectIdentifier, OctetString, Sequence};
+
+    let fields = Vec::<AnyRef>::from_der(bytes).map_err(|_| KeyFileError::Unrecognised)?;
+    let unsupported = |what, command| Err(KeyFileError::Unsupported { what, command });
+    match fields.iter().map(Tagged::tag).collect::<Vec<_>>()[..] {
+        [Integer, Sequence, OctetString, ..] => {
+            Ok(Structure::Private(Decode::from_der(bytes).map_err(malformed)?))
+        }
+        [Sequence, OctetString] => {
+            Ok(Structure::Encrypted { scheme: fields[0], ciphertext: fields[1].value() })
+        }
+        [Sequence, BitString] => Ok(Structure::Public(Decode::from_der(bytes).map_err(malformed)?)),
+        [Sequence, Sequence, BitString] => {
+            let signed: Vec<AnyRef> = fields[0].decode_as().map_err(malformed)?;
+            let versioned = signed.first().is_some_and(|first| first.tag().is_context_specific());
+            match signed[usize::from(versioned)..] {
+                [_serial, _algorithm, issuer, _validity, subject, key, ..] => {
+                    Ok(Structure::Certificate {
+                        issuer,
+                        subject,
+                        key: key.decode_as().map_err(malformed)?,
+                    })
+                }
+                _ => unsupported(
+                    "a certificate request",
+                    "openssl req -in FILE -noout -pubkey -out key.pub",
+                ),
+            }
+        }
+        [Integer, Sequence] | [Integer, Sequence, Sequence] => {
+            unsupported("a PKCS#12 bundle", "openssl pkcs12 -in FILE -nocerts -out key.pem")
+        }
+        [ObjectIdentifier, ..] => unsupported(
+            "a CMS or PKCS#7 message",
+            "openssl pkcs7 -inform DER -in FILE -print_certs -out cert.pem",
+        ),
+        [Integer, Integer, ..] => Err(KeyFileError::Foreign("an RSA key".into())),
+        [Integer, OctetString, ..] => Err(KeyFileError::Foreign("an elliptic-curve key".into())),
+        _ => Err(KeyFileError::Unrecognised),
+    }
+}
+
+pub(super) fn malformed(why: impl core::fmt::Display) -> KeyFileError {
+    KeyFileError::Malformed(format!("{why}"))
+}
+
+pub(super) fn unwritable(why: impl core::fmt::Display) -> KeyFileError {
+    KeyFileError::Unwritable(format!("{why}"))
+}
+
+/// RFC 9881, section 2. The parameters are absent.
+pub(crate) fn identifier(
+    algorithm: Algorithm,
+) -> Result<AlgorithmIdentifierRef<'static>, KeyFileError> {
+    let oid = match algorithm {
+        Algorithm::MlDsa44 => const { ObjectIdentifier::new_unwrap("2.16.840.1.101.3.4.3.17") },
+        Algorithm::MlDsa65 => const { ObjectIdentifier::new_unwrap("2.16.840.1.101.3.4.3.18") },
+        Algorithm::MlDsa87 => const { ObjectIdentifier::new_unwrap("2.16.840.1.101.3.4.3.19") },
+    };
+    Ok(AlgorithmIdentifierRef { oid, parameters: None })
+}
+
+fn algorithm(given: &AlgorithmIdentifierRef) -> Result<Algorithm, KeyFileError> {
+    let named =
+        |algorithm: &Algorithm| identifier(*algorithm).is_ok_and(|ours| ours.oid == given.oid);
+    match Algorithm::ML_DSA.into_iter().find(named) {
+        Some(_) if given.parameters.is_some() => {
+            Err(malformed("its algorithm has parameters, which RFC 9881 forbids"))
+        }
+        Some(algorithm) => Ok(algorithm),
+        None => Err(KeyFileError::Foreign(describe(given.oid))),
+    }
+}
+
+fn describe(oid: ObjectIdentifier) -> String {
+    String::from(match oid.arcs().collect::<Vec<_>>()[..] {
+        [1, 2, 840, 113549, 1, 1, _] => "an RSA key",
+        [1, 2, 840, 10045, 2, 1] => "an elliptic-curve key",
+        [1, 3, 101, 110] => "an X25519 key",
+        [1, 3, 101, 112] => "an Ed25519 key",
+        [1, 3, 101, 113] => "an Ed448 key",
+        [2, 16, 840, 1, 101, 3, 4, 3, 20..=31] => "an SLH-DSA key",
+        [2, 16, 840, 1, 101, 3, 4, 4, _] => "an ML-KEM key",
+        _ => return format!("a key of algorithm {oid}"),
+    })
+}
+
+pub(crate) fn public_key(
+    info: &SubjectPublicKeyInfoRef,
+    container: Container,
+) -> Result<KeyFile, Error> {
+    let algorithm = algorithm(&info.algorithm)?;
+    let bytes = info
+        .subject_public_key
+        .as_bytes()
+        .ok_or_else(|| malformed("its key is not whole bytes"))?;
+    Ok(KeyFile::public(VerifyingKey::from_bytes(algorithm, bytes)?, container))
+}
+
+/// The tag of the seed in RFC 9881's choice of private keys.
+const SEED_TAG: Tag = Tag::ContextSpecific { constructed: false, number: TagNumber(0) };
+
+pub(crate) fn private_key(info: &PrivateKeyInfoRef) -> Result<KeyFile, Error> {
+    let algorithm = algorithm(&info.algorithm)?;
+    let content = info.private_key.as_bytes();
+    // No tagged form has the length of a bare one, so a bare key's first byte is never taken for a tag.
+    let file = match bare_private_key(algorithm, content, Container::LegacyPkcs8) {
+        Some(file) => file?,
+        None => tagged_private_key(algorithm, content)?,
+    };
+    match info.public_key {
+        Some(public) if public.as_bytes() != Some(file.public.as_bytes()) => {
+            Err(PUBLIC_KEY_DIFFERS)
+        }
+        _ => Ok(file),
+    }
+}
+
+pub(super) const PUBLIC_KEY_DIFFERS: Error =
+    Error::DamagedKey("the public key stored with it is another key's");
+
+fn tagged_private_key(algorithm: Algorithm, content: &[u8]) -> Result<KeyFile, Error> {
+    let unknown = || {
+        Error::from(malformed(format!(
+            "its {} bytes are no private key of {algorithm}",
+            content.len()
+        )))
+    };
+    let choice = AnyRef::from_der(content).map_err(|_| unknown())?;
+    let (key, form) = match choice.tag() {
+        SEED_TAG => (SigningKey::from_seed(algorithm, choice.value())?, Form::Seed),
+        Tag::OctetString if choice.value().len() == algorithm.expanded_key_len() => {
+            (SigningKey::from_expanded(algorithm, choice.value())?, Form::Expanded)
+        }
+        Tag::OctetString => {
+            return bare_private_key(algorithm, choice.value(), Container::LegacyPkcs8)
+                .ok_or_else(unknown)?;
+        }
+        Tag::Sequence => {
+            let fields: Vec<&OctetStringRef> = choice.decode_as().map_err(|_| unknown())?;
+            let [seed, expanded] = fields[..] else { return Err(unknown()) };
+            let key = SigningKey::from_seed(algorithm, seed.as_bytes())?;
+            if !bool::from(key.expanded().ct_eq(expanded.as_bytes())) {
+                return Err(Error::DamagedKey("its seed and its expanded key disagree"));
+            }
+            (key, Form::Both)
+        }
+        _ => return Err(unknown()),
+    };
+    Ok(KeyFile::private(key, form, Container::Pkcs8))
+}
+
+/// A private key with nothing around it, if `bytes` has the length of one.
+pub(super) fn bare_private_key(
+    algorithm: Algorithm,
+    bytes: &[u8],
+    container: Container,
+) -> Option<Result<KeyFile, Error>> {
+    let (key, form) = match bytes.split_at_checked(algorithm.expanded_key_len()) {
+        None if bytes.len() == SEED_LEN => (SigningKey::from_seed(algorithm, bytes), Form::Seed),
+        Some((expanded, [])) => (SigningKey::from_expanded(algorithm, expanded), Form::Expanded),
+        Some((expanded, public)) if public.len() == algorithm.public_key_len() => {
+            let paired = |key: SigningKey| {
+                (key.0.public.as_bytes() == public).then_some(key).ok_or(PUBLIC_KEY_DIFFERS)
+            };
+            (
+                SigningKey::from_expanded(algorithm, expanded).and_then(paired),
+                Form::ExpandedAndPublic,
+            )
+        }
+        _ => return None,
+    };
+    Some(key.map(|key| KeyFile::private(key, form, container)))
+}
+
+pub(super) fn encode_public(key: &VerifyingKey) -> Result<Document, KeyFileError> {
+    let algorithm = identifier(key.algorithm())?;
+    let subject_public_key = BitStringRef::from_bytes(key.as_bytes()).map_err(unwritable)?;
+    Document::encode_msg(&SubjectPublicKeyInfoRef { algorithm, subject_public_key })
+        .map_err(unwritable)
+}
+
+pub(super) fn encode_private(key: &SigningKey, form: Form) -> Result<SecretDocument, KeyFileError> {
+    let algorithm = identifier(key.algorithm())?;
+    let seed = || key.seed().ok_or(KeyFileError::NoSeed);
+    let both = |seed| [OctetStringRef::new(seed)?, OctetStringRef::new(key.expanded())?].to_der();
+    let choice: der::Result<Vec<u8>> = match form {
+        Form::Seed => AnyRef::new(SEED_TAG, seed()?).and_then(|seed| seed.to_der()),
+        Form::Expanded => {
+            OctetStringRef::new(key.expanded()).and_then(|expanded| expanded.to_der())
+        }
+        Form::Both => both(seed()?),
+        Form::ExpandedAndPublic | Form::Public => {
+            return Err(unwritable("RFC 9881 has only seed, expanded and both"));
+        }
+    };
+    let choice = Zeroizing::new(choice.map_err(unwritable)?);
+    let info = PrivateKeyInfoRef::new(algorithm, OctetStringRef::new(&choice).map_err(unwritable)?);
+    SecretDocument::encode_msg(&info).map_err(unwritable)
+}

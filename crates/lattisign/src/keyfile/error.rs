@@ -1,0 +1,63 @@
+//! Why a key file cannot be read or written.
+
+use alloc::string::String;
+
+use super::MAX_FILE_LEN;
+use crate::Algorithm;
+
+/// The cause of an [`Error::KeyFile`](crate::Error::KeyFile). None quotes a key's bytes.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum KeyFileError {
+    #[error("it is empty")]
+    Empty,
+
+    #[error("it has over {MAX_FILE_LEN} bytes, which is more than any key or signature")]
+    TooLarge,
+
+    #[error("it holds no key as PEM, DER, JWK, hex, base64 or raw bytes")]
+    Unrecognised,
+
+    #[error("it is damaged: {0}")]
+    Malformed(String),
+
+    #[error("it holds {0}, not an ML-DSA key")]
+    Foreign(String),
+
+    #[error("it is {what}, which lattisign does not read; convert it with `{command}`")]
+    Unsupported { what: &'static str, command: &'static str },
+
+    #[error("it holds {0} raw bytes, which do not say what algorithm they are for")]
+    AlgorithmNeeded(usize),
+
+    #[error("its {actual} raw bytes are no key of {algorithm}: a seed has 32, a public key {} and an expanded key {}", algorithm.public_key_len(), algorithm.expanded_key_len())]
+    RawLength { algorithm: Algorithm, actual: usize },
+
+    #[error("it holds a key of {found}, not {expected}")]
+    WrongAlgorithm { expected: Algorithm, found: Algorithm },
+
+    #[error("it holds {0} different keys, and nothing says which to use")]
+    Ambiguous(usize),
+
+    #[error("it holds no ML-DSA key whose kid is {0:?}")]
+    NoSuchKeyId(String),
+
+    #[error("it is encrypted, and needs a passphrase")]
+    PassphraseNeeded,
+
+    #[error("the passphrase is wrong")]
+    WrongPassphrase,
+
+    #[error("its passphrase hashing costs too much: the limit is {0}")]
+    TooCostly(&'static str),
+
+    #[error("it holds only a public key, and this needs the private key")]
+    NotPrivate,
+
+    #[error("the key came in expanded form, from which its seed cannot be found")]
+    NoSeed,
+
+    #[error("cannot write the key: {0}")]
+    Unwritable(String),
+}

@@ -1,0 +1,146 @@
+//! Keys in files: reading every form that other tools write, and writing the ones that they read.
+//!
+//! ```
+//! use lattisign::keyfile::{Form, Kdf, Reader};
+//! use lattisign::{Algorithm, SigningKey, VerifyingKey};
+//!
+//! let key = SigningKey::generate(Algorithm::MlDsa65)?;
+//! let (private, public) = (key.to_pem()?, key.verifying_key().to_pem()?);
+//! assert_eq!(SigningKey::load(&private)?.verifying_key(), VerifyingKey::load(&public)?);
+//!
+//! let for_java = key.export().form(Form::Expanded).encrypt(b"passphrase", Kdf::Pbkdf2).to_pem()?;
+//! let file = Reader::new().passphrase(b"passphrase").read(&for_java)?;
+//! assert_eq!(file.form(), Form::Expanded);
+//! file.signing_key()?.sign(b"message")?;
+//! # Ok::<(), lattisign::Error>(())
+//! ```
+//!
+//! A file's form is told by its content. `docs/keys.md` lists the forms and the limits.
+
+mod der;
+mod encryption;
+mod error;
+mod jwk;
+mod pem;
+mod reader;
+mod text;
+mod writer;
+
+use alloc::string::String;
+
+#[cfg(feature = "pkcs8-0-11")]
+pub(crate) use der::{identifier, private_key, public_key};
+pub use encryption::Kdf;
+pub use error::KeyFileError;
+pub use reader::Reader;
+pub use writer::Writer;
+
+use crate::{Error, SigningKey, VerifyingKey};
+
+/// The most bytes that a key file or a signature file may have.
+pub const MAX_FILE_LEN: usize = 1 << 20;
+
+/// What a file holds of its key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Form {
+    /// The private key's 32-byte seed, which RFC 9881 recommends.
+    Seed,
+    /// The private key, expanded. The seed cannot be found from it.
+    Expanded,
+    /// The seed and the expanded key.
+    Both,
+    /// The expanded key and then the public key, as older tools wrote them.
+    ExpandedAndPublic,
+    /// The public key alone.
+    Public,
+}
+
+/// The structure around a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Container {
+    /// PKCS#8, as RFC 9881 defines it.
+    Pkcs8,
+    /// PKCS#8 from before RFC 9881, whose key lacks the tag that tells its form.
+    LegacyPkcs8,
+    /// X.509's SubjectPublicKeyInfo.
+    Spki,
+    /// An X.509 certificate. Only its key is read: nothing about it is checked.
+    Certificate,
+    /// A JSON Web Key (RFC 9964), alone or in a set.
+    Jwk,
+    /// None, so that the algorithm must be given.
+    Raw,
+}
+
+/// How a file spells its bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names are the formats' own")]
+pub enum Encoding {
+    Binary,
+    Pem,
+    Hex,
+    Base64,
+    Json,
+}
+
+/// A key, and how its file held it.
+#[derive(Clone, Debug)]
+pub struct KeyFile {
+    private: Option<SigningKey>,
+    public: VerifyingKey,
+    form: Form,
+    container: Container,
+    encoding: Encoding,
+    kdf: Option<Kdf>,
+    key_id: Option<String>,
+}
+
+impl KeyFile {
+    fn public(public: VerifyingKey, container: Container) -> Self {
+        let (form, encoding) = (Form::Public, Encoding::Binary);
+        Self { private: None, public, form, container, encoding, kdf: None, key_id: None }
+    }
+
+    fn private(key: SigningKey, form: Form, container: Container) -> Self {
+        let public = Self::public(key.verifying_key(), container);
+        Self { private: Some(key), form, ..public }
+    }
+
+    /// The private key, if the file had one.
+    pub fn signing_key(&self) -> Result<SigningKey, Error> {
+        self.private.clone().ok_or(KeyFileError::NotPrivate.into())
+    }
+
+    /// The public key, which a private key has too.
+    pub fn verifying_key(&self) -> VerifyingKey {
+        self.public.clone()
+    }
+
+    /// What the file held of the key.
+    pub fn form(&self) -> Form {
+        self.form
+    }
+
+    /// The structure around it.
+    pub fn container(&self) -> Container {
+        self.container
+    }
+
+    /// How the file spelt it.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// How the passphrase was hashed, if the file was encrypted.
+    pub fn kdf(&self) -> Option<Kdf> {
+        self.kdf
+    }
+
+    /// The `kid` of a JWK. It is the file's own text: escape it before showing it.
+    pub fn key_id(&self) -> Option<&str> {
+        self.key_id.as_deref()
+    }
+}

@@ -1,0 +1,107 @@
+//! Text as editors save it, and bytes spelt as hex or base64.
+//!
+//! Branches here depend on a character's class (space, padding, printable), never on which digit it is.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use base64ct::{Base64Unpadded, Base64UrlUnpadded, Encoding as _};
+use zeroize::Zeroizing;
+
+use super::Encoding;
+
+pub(super) type Bytes = Zeroizing<Vec<u8>>;
+
+/// Collects into a buffer that never grows, and so leaves no copy behind.
+fn collect(most: usize, bytes: impl Iterator<Item = u8>) -> Bytes {
+    let mut collected = Zeroizing::new(Vec::with_capacity(most));
+    collected.extend(bytes);
+    collected
+}
+
+/// The file without a byte-order mark, and as UTF-8 if it was UTF-16. Other bytes stay as they are.
+pub(super) fn narrow(file: &[u8]) -> Bytes {
+    let (from_bytes, units): (fn([u8; 2]) -> u16, _) = match file {
+        [0xff, 0xfe, units @ ..] => (u16::from_le_bytes, units),
+        [0xfe, 0xff, units @ ..] => (u16::from_be_bytes, units),
+        [1..=0x7f, 0, 1..=0x7f, 0, ..] => (u16::from_le_bytes, file),
+        [0, 1..=0x7f, 0, 1..=0x7f, ..] => (u16::from_be_bytes, file),
+        _ => return Zeroizing::new(file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file).to_vec()),
+    };
+    let characters = char::decode_utf16(units.as_chunks().0.iter().copied().map(from_bytes));
+    let bytes = characters.flat_map(|character| {
+        let mut bytes = [0; 4];
+        let len = character.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut bytes).len();
+        bytes.into_iter().take(len)
+    });
+    collect(2 * file.len(), bytes)
+}
+
+/// Whether a person could have typed this. A random 32-byte seed passes one time in 2^35.
+pub(super) fn is_typed(text: &[u8]) -> bool {
+    let fits = |c: char| !c.is_control() || c.is_ascii_whitespace() || c == '\x1a';
+    let mostly_ascii = 2 * text.iter().filter(|c| c.is_ascii()).count() > text.len();
+    mostly_ascii && str::from_utf8(text).is_ok_and(|text| text.chars().all(fits))
+}
+
+/// Drops spaces of every kind, the escapes `\n`, `\r` and `\t`, and the backslash of `\/`.
+pub(super) fn squeeze(text: &[u8]) -> Bytes {
+    let mut rest = text;
+    let next = || loop {
+        rest = match rest {
+            [b'\\', b'n' | b'r' | b't', rest @ ..]
+            | [b'\\' | b' ' | b'\t'..=b'\r' | 0x1a, rest @ ..] => rest,
+            // A no-break space, a zero-width space, and a byte-order mark where files were joined.
+            [0xc2, 0xa0, rest @ ..]
+            | [0xe2, 0x80, 0x8b, rest @ ..]
+            | [0xef, 0xbb, 0xbf, rest @ ..] => rest,
+            _ => return rest.split_off_first().copied(),
+        };
+    };
+    collect(text.len(), core::iter::from_fn(next))
+}
+
+/// Either alphabet, padded or not.
+pub(super) fn from_base64(mut digits: &[u8]) -> Option<Bytes> {
+    for _ in 0..2 {
+        digits = digits.strip_suffix(b"=").unwrap_or(digits);
+    }
+    let mut bytes = Zeroizing::new(vec![0; digits.len()]);
+    let standard = Base64Unpadded::decode(digits, &mut bytes).map(<[u8]>::len);
+    let len = standard.or_else(|_| Base64UrlUnpadded::decode(digits, &mut bytes).map(<[u8]>::len));
+    bytes.truncate(len.ok()?);
+    Some(bytes)
+}
+
+/// Either case, with or without `0x` before it and colons within it.
+fn from_hex(digits: &[u8]) -> Option<Bytes> {
+    let digits = digits.strip_prefix(b"0x").or(digits.strip_prefix(b"0X")).unwrap_or(digits);
+    let digits = collect(digits.len(), digits.iter().copied().filter(|&digit| digit != b':'));
+    let mut bytes = Zeroizing::new(vec![0; digits.len() / 2]);
+    base16ct::mixed::decode(&*digits, &mut bytes).ok()?;
+    Some(bytes)
+}
+
+/// The bytes that hex or base64 text may spell, likeliest reading first. The second and later
+/// readings leave out lines of prose above and below.
+pub(super) fn readings(text: &[u8]) -> impl Iterator<Item = (Bytes, Encoding)> {
+    let is_data = |line: &&[u8]| {
+        let line = line.trim_ascii();
+        line.iter().all(|c| c.is_ascii_alphanumeric() || b"+/-_=:".contains(c))
+    };
+    let lines = || text.split(|&c| c == b'\n' || c == b'\r').filter(is_data);
+    let long_lines = lines().filter(|line| line.len() >= 40);
+    let candidates = [
+        squeeze(text),
+        squeeze(&collect(text.len(), lines().flatten().copied())),
+        squeeze(&collect(text.len(), long_lines.flatten().copied())),
+    ];
+    candidates.into_iter().filter(|digits| !digits.is_empty()).filter_map(|digits| {
+        let digits = digits
+            .strip_prefix(b"\"")
+            .and_then(|digits| digits.strip_suffix(b"\""))
+            .unwrap_or(&digits);
+        let hex = from_hex(digits).map(|bytes| (bytes, Encoding::Hex));
+        hex.or_else(|| Some((from_base64(digits)?, Encoding::Base64)))
+    })
+}
