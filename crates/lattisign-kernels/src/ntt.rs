@@ -254,7 +254,7 @@ mod tests {
     fn extremes(bound: i32) -> impl Iterator<Item = [i32; N]> {
         (0..2 * N).map(move |pattern| {
             core::array::from_fn(|i| {
-                if ((i + N) & pattern).count_ones() % 2 == 0 { bound } else { -bound }
+                if ((i + N) & pattern).count_ones() & 1 == 0 { bound } else { -bound }
             })
         })
     }

@@ -159,9 +159,10 @@ impl<'a> Round<'a> {
             } else {
                 Part::High
             };
-            let passed = match i.checked_sub(params.k) {
-                None => backend.add_and_check(&mut r0[i], scratch, half, params.r0_bound()),
-                Some(i) => {
+            let passed = match r0.get_mut(i) {
+                Some(r0) => backend.add_and_check(r0, scratch, half, params.r0_bound()),
+                None => {
+                    let i = i - params.k;
                     backend.unpack(
                         params.z_packing(),
                         part(mask, i, params.z_packing().bytes()),

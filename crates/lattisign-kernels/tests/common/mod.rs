@@ -16,7 +16,8 @@ pub fn backends() -> Vec<Backend> {
     let backends: Vec<_> = Backend::available().collect();
     ANNOUNCE.call_once(|| {
         let names: Vec<_> = backends.iter().map(|backend| backend.name()).collect();
-        writeln!(std::io::stderr(), "back ends under test: {}", names.join(" ")).unwrap();
+        let line = format!("back ends under test: {}\n", names.join(" "));
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
     });
     backends
 }
