@@ -57,7 +57,7 @@ Examples:
 pub struct Demo {
     /// Sign each line of this file [default: built-in records]
     pub file: Option<PathBuf>,
-    /// ml-dsa-44, ml-dsa-65 or ml-dsa-87
+    /// ml-dsa-44, ml-dsa-65 or ml-dsa-87; or dilithium2, 3 or 5, which are not ML-DSA
     #[arg(long = "alg", value_name = "NAME", default_value = "ml-dsa-65")]
     pub algorithm: Algorithm,
 }
@@ -67,7 +67,7 @@ pub struct Keygen {
     /// The private key's file. The public key goes beside it, as NAME.pub
     #[arg(short, long, value_name = "NAME.key")]
     pub output: PathBuf,
-    /// ml-dsa-44, ml-dsa-65 or ml-dsa-87
+    /// ml-dsa-44, ml-dsa-65 or ml-dsa-87; or dilithium2, 3 or 5, which are not ML-DSA
     #[arg(long = "alg", value_name = "NAME", default_value = "ml-dsa-65")]
     pub algorithm: Algorithm,
     /// Encrypt the private key with this file's first line
@@ -103,7 +103,8 @@ pub enum Kdf {
 #[derive(Args)]
 #[command(next_help_heading = "Reading the key")]
 pub struct KeyHints {
-    /// The algorithm of a raw, hex or base64 key: ml-dsa-44, ml-dsa-65 or ml-dsa-87
+    /// The algorithm of a raw, hex or base64 key: ml-dsa-44, ml-dsa-65 or ml-dsa-87; or
+    /// dilithium2, 3 or 5 for a round-3.1 key
     #[arg(long = "alg", value_name = "NAME")]
     pub algorithm: Option<Algorithm>,
     /// Decrypt the key with this file's first line [default: ask on the terminal]
@@ -167,7 +168,7 @@ pub struct Sign {
     /// Use no randomness, so that a message always gets the same signature
     #[arg(long)]
     pub deterministic: bool,
-    /// Let the output replace a key file
+    /// Let the output replace a file that holds no signatures
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]
@@ -222,7 +223,7 @@ pub struct JwsFiles {
     /// Where the output goes [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
-    /// Let the output replace a key file
+    /// Let the output replace a file that holds no signatures
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]

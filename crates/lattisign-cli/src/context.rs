@@ -2,8 +2,8 @@
 //!
 //! Without it, whoever can get a line logged could get a token or a manifest signed.
 
-use anyhow::Result;
-use lattisign::{Error, Prehash, Signer, SigningKey, Verifier, VerifyingKey};
+use anyhow::{Result, ensure};
+use lattisign::{Algorithm, Error, Prehash, Signer, SigningKey, Verifier, VerifyingKey};
 use serde_json::{Value, json};
 
 use crate::args::{Binding, Sign, Verify};
@@ -27,19 +27,23 @@ pub struct Bound<'a, Key> {
 impl<'a, Key> Bound<'a, Key> {
     fn new(
         key: Key,
-        algorithm: &str,
+        algorithm: Algorithm,
         binding: &'a Binding,
         default: &'a str,
         threads: usize,
-    ) -> Self {
+    ) -> Result<Self> {
         let (context, prehash) = (binding.context.as_deref().unwrap_or(default), binding.prehash);
+        ensure!(
+            algorithm.is_ml_dsa() || context.is_empty(),
+            "{algorithm} is not ML-DSA, and has no contexts: use --context '' for plain signatures, and keep this key for one purpose",
+        );
         let hashed = prehash.map(|hash| format!(", pre-hashed with {hash}")).unwrap_or_default();
         let description = match context {
             "" => format!("{algorithm}, empty context{hashed}"),
             _ => format!("{algorithm}, context {context:?}{hashed}"),
         };
-        let summary = json!({ "algorithm": algorithm, "context": context, "prehash": prehash.map(Prehash::name) });
-        Self { key, context, prehash, threads, description, summary }
+        let summary = json!({ "algorithm": algorithm.name(), "context": context, "prehash": prehash.map(Prehash::name) });
+        Ok(Self { key, context, prehash, threads, description, summary })
     }
 
     /// The algorithm, the context and the pre-hash, in words.
@@ -58,13 +62,13 @@ impl<'a, Key> Bound<'a, Key> {
 impl<'a> Bound<'a, SigningKey> {
     pub fn for_signing(args: &'a Sign, default_context: &'a str) -> Result<Self> {
         let key = keys::load_private(&args.common)?;
-        let algorithm = key.algorithm().name();
-        Ok(Self::new(key, algorithm, &args.binding, default_context, args.common.threads()))
+        let algorithm = key.algorithm();
+        Self::new(key, algorithm, &args.binding, default_context, args.common.threads())
     }
 
     pub fn signer(&self, deterministic: bool) -> Result<Signer<'_>, Error> {
         let signer = self.key.signing().context(self.context)?.threads(self.threads);
-        let signer = self.prehash.into_iter().fold(signer, Signer::prehash);
+        let signer = self.prehash.into_iter().try_fold(signer, Signer::prehash)?;
         Ok(if deterministic { signer.deterministic() } else { signer })
     }
 }
@@ -72,8 +76,8 @@ impl<'a> Bound<'a, SigningKey> {
 impl<'a> Bound<'a, VerifyingKey> {
     pub fn for_verifying(args: &'a Verify, default_context: &'a str) -> Result<Self> {
         let key = keys::load(&args.common.key, &args.common.hints)?.verifying_key();
-        let algorithm = key.algorithm().name();
-        Ok(Self::new(key, algorithm, &args.binding, default_context, args.common.threads()))
+        let algorithm = key.algorithm();
+        Self::new(key, algorithm, &args.binding, default_context, args.common.threads())
     }
 
     pub fn verifier(&self) -> Result<Verifier<'_>, Error> {
@@ -82,7 +86,7 @@ impl<'a> Bound<'a, VerifyingKey> {
 
     fn verifier_for(&self, context: &str) -> Result<Verifier<'_>, Error> {
         let verifier = self.key.verifying().context(context)?.threads(self.threads);
-        Ok(self.prehash.into_iter().fold(verifier, Verifier::prehash))
+        self.prehash.into_iter().try_fold(verifier, Verifier::prehash)
     }
 
     /// Why a signature failed, given a way to try it under the other modes' contexts.

@@ -31,6 +31,10 @@ pub fn signature_path(path: &Path) -> PathBuf {
     name.into()
 }
 
+pub fn is_signature_path(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(b".sig")
+}
+
 pub fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", shown(path))
 }

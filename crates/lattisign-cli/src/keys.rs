@@ -16,7 +16,10 @@ type Passphrase = Zeroizing<Vec<u8>>;
 const MAX_PASSPHRASE: usize = 4096;
 
 pub fn load(path: &Path, hints: &KeyHints) -> Result<KeyFile> {
-    let bytes = input::read_secret(path, MAX_FILE_LEN)?;
+    parse(path, &input::read_secret(path, MAX_FILE_LEN)?, hints)
+}
+
+pub fn parse(path: &Path, bytes: &[u8], hints: &KeyHints) -> Result<KeyFile> {
     let mut reader = Reader::new();
     if let Some(algorithm) = hints.algorithm {
         reader = reader.algorithm(algorithm);
@@ -25,13 +28,10 @@ pub fn load(path: &Path, hints: &KeyHints) -> Result<KeyFile> {
         reader = reader.key_id(kid);
     }
     let passphrase = hints.passphrase_file.as_deref().map(read_passphrase).transpose()?;
-    let mut result = passphrase
-        .as_ref()
-        .map_or(reader, |passphrase| reader.passphrase(passphrase))
-        .read(&*bytes);
+    let mut result =
+        passphrase.as_ref().map_or(reader, |passphrase| reader.passphrase(passphrase)).read(bytes);
     if matches!(result, Err(Error::KeyFile(KeyFileError::PassphraseNeeded))) && can_ask() {
-        result =
-            reader.passphrase(&ask(&format!("Passphrase for {}: ", shown(path)))?).read(&*bytes);
+        result = reader.passphrase(&ask(&format!("Passphrase for {}: ", shown(path)))?).read(bytes);
     }
     result.map_err(|error| explain(path, error))
 }
@@ -47,9 +47,8 @@ pub fn explain(path: &Path, error: Error) -> anyhow::Error {
         Error::KeyFile(KeyFileError::PassphraseNeeded) => {
             "; give it with --passphrase-file, or run this on a terminal"
         }
-        Error::KeyFile(KeyFileError::Ambiguous(_)) => {
-            "; keep one to a file, or choose from a JWK set with --kid"
-        }
+        Error::KeyFile(KeyFileError::Ambiguous(_)) => "; keep one to a file",
+        Error::KeyFile(KeyFileError::KeyIdNeeded(_)) => "; choose one with --kid",
         Error::KeyFile(KeyFileError::Foreign(_)) => {
             "; make one with `lattisign keygen -o NAME.key`"
         }

@@ -4,8 +4,10 @@ use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use lattisign::keyfile::{KeyFileError, MAX_FILE_LEN, Reader};
+use lattisign::{Algorithm, Signature};
+use same_file::Handle;
 
 use crate::input::{self, is_dash};
 use crate::progress;
@@ -22,13 +24,15 @@ pub struct Output {
 
 impl Output {
     pub fn create(path: Option<&Path>, access: Access) -> Result<Self> {
-        let path = path.filter(|path| !is_dash(path) && *path != Path::new("/dev/stdout"));
+        let path = path.filter(|path| {
+            !is_dash(path) && !["/dev/stdout", "/dev/fd/1"].map(Path::new).contains(path)
+        });
         let (writer, staged): (Box<dyn Write>, _) = match path {
             None => (Box::new(io::stdout()), None),
             Some(path) if is_stream(path) => (
                 Box::new(
                     File::options()
-                        .write(true)
+                        .append(true)
                         .open(path)
                         .with_context(|| staging::cannot_write(path))?,
                 ),
@@ -93,9 +97,24 @@ impl Output {
     }
 }
 
-/// Whether `path` exists, and is neither a file nor a folder.
+/// Whether `path` is a device, a pipe, or a descriptor that is already open.
 fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
+        .iter()
+        .any(|name| path.starts_with(name));
+    is_descriptor || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
+/// Whether writing to `target` would change the regular file `input`. Either may be `-`.
+pub fn is_same_file(input: &Path, target: &Path) -> bool {
+    let handle = |path: &Path, standard: fn() -> io::Result<Handle>| match is_dash(path) {
+        true => standard()
+            .ok()
+            .filter(|handle| handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file())),
+        false => path.is_file().then(|| Handle::from_path(path).ok())?,
+    };
+    handle(target, Handle::stdout)
+        .is_some_and(|target| Some(target) == handle(input, Handle::stdin))
 }
 
 /// Refuses a target that is one of the command's inputs, or without `force`, a key file.
@@ -104,17 +123,14 @@ pub fn protect<'a>(
     inputs: impl IntoIterator<Item = &'a PathBuf>,
     force: bool,
 ) -> Result<()> {
-    let Some(len) = input::len(target) else { return Ok(()) };
-    for path in inputs {
-        let same = match is_dash(path) {
-            true => same_file::Handle::stdin()
-                .ok()
-                .is_some_and(|stdin| Some(stdin) == same_file::Handle::from_path(target).ok()),
-            false => path.is_file() && same_file::is_same_file(path, target).unwrap_or(false),
-        };
-        ensure!(!same, "{} is an input of this command: write the output elsewhere", shown(target));
+    if let Some(input) = inputs.into_iter().find(|input| is_same_file(input, target)) {
+        bail!("{} is an input of this command: write the output elsewhere", shown(input));
     }
-    let is_key = || len <= MAX_FILE_LEN as u64 && holds_key(target);
+    let is_key = || {
+        !is_stream(target)
+            && input::len(target).is_some_and(|len| len <= MAX_FILE_LEN as u64)
+            && holds_key(target)
+    };
     ensure!(
         force || !is_key(),
         "{} looks like a key file: add --force to replace it",
@@ -123,14 +139,43 @@ pub fn protect<'a>(
     Ok(())
 }
 
+/// Without `force`, signatures replace only older ones, so that a slip of the arguments costs no data.
+pub fn require_signatures(target: &Path, force: bool) -> Result<()> {
+    if force
+        || is_stream(target)
+        || input::len(target).is_none_or(|len| len == 0)
+        || input::is_signature_path(target)
+    {
+        return Ok(());
+    }
+    let start = input::read_up_to(target, MAX_FILE_LEN)?;
+    let first_line = start.split(|&c| c == b'\n').next().unwrap_or_default();
+    let after_last_dot = first_line.rsplit(|&c| c == b'.').next().unwrap_or_default();
+    let mut algorithms = Algorithm::ML_DSA.into_iter().chain(Algorithm::DILITHIUM);
+    let is_raw = Signature::try_from(&start[..]).is_ok() && str::from_utf8(&start).is_err();
+    let is_text = |algorithm: Algorithm| {
+        after_last_dot.len() > algorithm.signature_len()
+            && Signature::load(algorithm, after_last_dot).is_ok()
+    };
+    ensure!(
+        is_raw || algorithms.any(is_text),
+        "{} exists, and holds no signatures: add --force to replace it",
+        shown(target)
+    );
+    Ok(())
+}
+
 fn holds_key(path: &Path) -> bool {
-    use KeyFileError::{AlgorithmNeeded, Ambiguous, PassphraseNeeded, TooCostly, Unsupported};
+    use KeyFileError::{
+        AlgorithmNeeded, Ambiguous, KeyIdNeeded, PassphraseNeeded, TooCostly, Unsupported,
+    };
 
     input::read_secret(path, MAX_FILE_LEN).is_ok_and(|bytes| match Reader::new().read(&*bytes) {
         Ok(_) | Err(lattisign::Error::DamagedKey(_)) => true,
         Err(lattisign::Error::KeyFile(
             AlgorithmNeeded(_)
             | Ambiguous(_)
+            | KeyIdNeeded(_)
             | PassphraseNeeded
             | TooCostly(_)
             | Unsupported { .. },

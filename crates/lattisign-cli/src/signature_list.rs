@@ -20,6 +20,16 @@ pub use base64::engine::general_purpose::STANDARD as BASE64;
 /// A line shorter than this is blank, prose, or a signature damaged past recognition.
 const SHORTEST: usize = 200;
 
+/// Lines that stand before the next signature, and are none themselves.
+#[derive(Clone, Copy, Default)]
+struct Gap {
+    lines: usize,
+    /// The last one's number.
+    last: usize,
+    /// Whether any is blank, or has spaces as prose has.
+    looks_like_layout: bool,
+}
+
 /// A signature's bytes, or why its line has none.
 pub type Entry = Result<Vec<u8>, String>;
 
@@ -29,47 +39,34 @@ pub struct SignatureList<'a> {
     algorithm: Algorithm,
     /// The next entry, once it has been read.
     ahead: Option<Entry>,
-    /// The short lines before it: how many, and the last one's number.
-    short_lines: (usize, usize),
-    /// Whether short lines between signatures have already proved to be layout.
-    has_layout: bool,
-    started: bool,
+    gap: Gap,
 }
 
 impl<'a> SignatureList<'a> {
     pub fn open(path: &'a Path, algorithm: Algorithm) -> Result<Self> {
-        let lines = Lines::text(path)?;
-        Ok(Self {
-            path,
-            lines,
-            algorithm,
-            ahead: None,
-            short_lines: (0, 0),
-            has_layout: false,
-            started: false,
-        })
+        Ok(Self { path, lines: Lines::text(path)?, algorithm, ahead: None, gap: Gap::default() })
     }
 
-    /// The entry for the next record, or nothing once the list has ended.
+    /// The entry for the first of `records`, or nothing once the list has ended.
     ///
-    /// A short line may be layout, or may stand where a signature was. It is layout if the signature
-    /// after it fits this record. A wrong guess can only fail records, never pass one.
-    pub fn next_for(&mut self, record: &[u8], verifier: &Verifier) -> Result<Option<Entry>> {
+    /// A gap may be layout, or may stand where signatures were. The signature after it tells, by
+    /// which record it fits; failing that, the gap's looks do. A wrong guess can only fail records.
+    pub fn next_for(&mut self, records: &[&[u8]], verifier: &Verifier) -> Result<Option<Entry>> {
         self.look_ahead()?;
-        let (count, last) = self.short_lines;
-        if count > 0 && !self.has_layout {
-            if !matches!(&self.ahead, Some(Ok(signature)) if verifier.verify(record, signature).is_ok())
-            {
-                self.short_lines.0 -= 1;
-                return Ok(Some(Err(format!(
-                    "{}, line {}: it is no signature",
-                    shown(self.path),
-                    last + 1 - count
-                ))));
-            }
-            self.has_layout = self.started;
+        let Gap { lines, last, looks_like_layout } = self.gap;
+        let fits = |index: usize| match (records.get(index), &self.ahead) {
+            (Some(record), Some(Ok(signature))) => verifier.verify(record, signature).is_ok(),
+            _ => false,
+        };
+        if lines > 0 && !fits(0) && (!looks_like_layout || self.ahead.is_none() || fits(lines)) {
+            self.gap.lines -= 1;
+            return Ok(Some(Err(format!(
+                "{}, line {}: it is no signature",
+                shown(self.path),
+                last + 1 - lines
+            ))));
         }
-        (self.short_lines, self.started) = ((0, 0), true);
+        self.gap = Gap::default();
         Ok(self.ahead.take())
     }
 
@@ -92,16 +89,19 @@ impl<'a> SignatureList<'a> {
             if line.starts_with(b"#") {
                 continue;
             }
-            if line.len() < SHORTEST {
-                self.short_lines = (self.short_lines.0 + 1, number);
-                continue;
-            }
             let plain = BASE64
                 .decode(line)
                 .ok()
                 .filter(|bytes| bytes.len() == self.algorithm.signature_len());
             let entry =
                 plain.map_or_else(|| Signature::load(self.algorithm, line).map(Vec::from), Ok);
+            let is_prose = || line.is_empty() || line.contains(&b' ');
+            if entry.is_err() && (line.len() < SHORTEST || is_prose()) {
+                let looks_like_layout =
+                    is_prose() || (self.gap.lines > 0 && self.gap.looks_like_layout);
+                self.gap = Gap { lines: self.gap.lines + 1, last: number, looks_like_layout };
+                continue;
+            }
             self.ahead =
                 Some(entry.map_err(|why| format!("{}, line {number}: {why}", shown(self.path))));
         }

@@ -1,7 +1,7 @@
 //! Files that appear whole or not at all: each is written under a hidden name, then renamed.
 
 use std::collections::BTreeMap;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
@@ -20,14 +20,18 @@ fn hidden() -> MutexGuard<'static, BTreeMap<PathBuf, TempPath>> {
     HIDDEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Hang-ups are left alone, so that `nohup` keeps working.
 #[cfg(unix)]
 fn delete_on_interrupt() {
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    use std::io::IsTerminal;
 
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    // Without a terminal this may be under `nohup`, whose point is to ignore a hang-up.
+    let hang_up = io::stderr().is_terminal().then_some(SIGHUP);
+    let watched = [SIGINT, SIGTERM, SIGXFSZ].into_iter().chain(hang_up);
+    let Ok(mut signals) = signal_hook::iterator::Signals::new(watched) else { return };
     std::thread::spawn(move || {
-        for signal in &mut signals {
+        // Past the limit on file size, the write itself fails, and is reported.
+        for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
             // The lock is held to the end, so that no file is made or renamed after this.
             let mut hidden = hidden();
             hidden.clear();
@@ -65,18 +69,24 @@ pub struct Staged {
 impl Staged {
     pub fn create(target: &Path, access: Access) -> Result<(Self, File)> {
         // Find out now what would stop the rename, while nothing has been replaced.
-        match target.symlink_metadata() {
-            Ok(existing) => ensure!(!existing.is_dir(), "{}: it is a folder", cannot_write(target)),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(error) => return Err(error).with_context(|| cannot_write(target)),
-        }
+        let existing = match target.symlink_metadata() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            found => Some(found.with_context(|| cannot_write(target))?),
+        };
+        ensure!(
+            !existing.as_ref().is_some_and(Metadata::is_dir),
+            "{}: it is a folder",
+            cannot_write(target)
+        );
         let mut options = File::options();
         options.write(true).create_new(true);
         #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(
-            &mut options,
-            if access == Access::Private { 0o600 } else { 0o666 },
-        );
+        {
+            use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+            // A file that is replaced does not become easier to read.
+            let shared = existing.map_or(0o666, |existing| existing.mode() & 0o666 | 0o600);
+            options.mode(if access == Access::Private { 0o600 } else { shared });
+        }
 
         let mut files = hidden();
         let made = tempfile::Builder::new()

@@ -85,7 +85,7 @@ fn a_failed_run_changes_nothing() {
     let before = dir.listing();
     dir.run("sign -k k.key a b").exits(2, "cannot write b.sig");
     dir.run("sign -k k.key a gone").exits(2, "cannot read gone");
-    dir.run("sign -k k.key a a.sig").exits(2, "would be replaced");
+    dir.run("sign -k k.key --lines a.sig -o a").exits(2, "holds no signatures");
     dir.run("sign -k k.pub a").exits(2, "k.pub: it holds only a public key");
     dir.run(&format!("sign -k k.key a --context {}", "x".repeat(256))).exits(2, "at most 255");
     dir.run("sign -k k.key a b -o out").exits(2, "one file");
@@ -159,7 +159,7 @@ fn an_interrupt_leaves_nothing_behind() {
     let dir = Scratch::new();
     dir.write("out", "old");
     for signal in ["-INT", "-TERM"] {
-        let mut child = dir.command("sign -k k.key --lines -o out -").spawn().unwrap();
+        let mut child = dir.command("sign -k k.key --lines --force -o out -").spawn().unwrap();
         let mut stdin = child.stdin.take().unwrap();
         // More than a pipe holds, so the program is under way once this returns.
         stdin.write_all(&[[b'x'; 999].as_slice(), b"\n"].concat().repeat(300)).unwrap();
@@ -172,4 +172,62 @@ fn an_interrupt_leaves_nothing_behind() {
         assert_eq!(child.wait().unwrap().code(), None);
         assert_eq!((dir.listing(), dir.text("out")), ("k.key k.pub out".into(), "old".into()));
     }
+}
+
+#[test]
+fn a_shells_glob_may_name_the_signatures_too() {
+    let dir = Scratch::new();
+    dir.write("a", "a").run("sign -k k.key a").ok();
+    dir.run("sign -k k.key a.sig a").exits(0, "Signed 1 file");
+    dir.run("verify -k k.pub a a.sig").exits(0, "Verified 1 file");
+}
+
+#[test]
+fn each_kind_of_output_replaces_its_own_kind() {
+    let dir = Scratch::new();
+    dir.write("m", "one\ntwo\n");
+    for command in
+        ["sign -k k.key m", "jws sign -k k.key m", "sign -k k.key m", "sign -k k.key m --lines"]
+    {
+        dir.run(&format!("{command} -o out")).ok();
+    }
+    dir.run("verify -k k.pub -s out m").exits(1, "add --lines");
+    dir.run("jws verify -k k.pub out -o m").exits(2, "m exists");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn redirections_lose_nothing() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let dir = Scratch::new();
+    dir.write("m", "one\n").write("log", "old\n");
+    let appending = |name| std::fs::File::options().append(true).open(dir.path(name)).unwrap();
+    let run = |command: &mut std::process::Command| common::Ran::from(command.output().unwrap());
+    run(dir.command("sign -k k.key --lines m").stdout(appending("m"))).exits(2, "m is an input");
+    run(dir.command("sign -k k.key --lines m -o /dev/stderr").stderr(appending("log"))).ok();
+    assert!(dir.text("log").starts_with("old\n") && dir.text("log").lines().count() == 2);
+
+    std::fs::set_permissions(dir.path("log"), PermissionsExt::from_mode(0o600)).unwrap();
+    dir.run("sign -k k.key m -o log --force").ok();
+    assert_eq!(dir.path("log").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    let limited = format!("ulimit -f 1; exec {} sign -k k.key m", env!("CARGO_BIN_EXE_lattisign"));
+    run(std::process::Command::new("sh").args(["-c", &limited]).current_dir(dir.path(".")))
+        .exits(2, "cannot write m.sig");
+    assert_eq!(dir.listing(), "k.key k.pub log m");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_unreadable_file_hides_no_other() {
+    let dir = Scratch::new();
+    dir.write("d/a", "a").write("d/b", "b").run("sign -k k.key d").ok();
+    // Not even root can read this one from its start.
+    std::fs::remove_file(dir.path("d/a")).unwrap();
+    std::os::unix::fs::symlink("/proc/self/mem", dir.path("d/a")).unwrap();
+    dir.write("d/b", "changed")
+        .run("verify -k k.pub d")
+        .exits(2, "cannot read d/a")
+        .exits(2, "d/b: FAILED");
 }

@@ -47,6 +47,10 @@ fn convert_writes_what_openssl_writes() {
     }
     dir.run("key convert raw --to seed").exits(2, "--alg");
     dir.run("key convert expanded --to jwk").exits(2, "seed cannot be found");
+    for lossy in ["public", "expanded", "public-jwk"] {
+        dir.run(&format!("key convert k.key --to {lossy} -o k.key --force")).exits(2, "would lose");
+    }
+    dir.run("key convert k.key --to both -o k.key --force").ok();
     dir.run("key convert k.pub --to seed").exits(2, "only a public key");
     dir.run("key convert k.key --to both -o k.pub").exits(2, "--force");
     assert!(!dir.run("key convert k.key --to public-jwk").ok().text.contains("priv"));
@@ -69,6 +73,11 @@ fn inspect_names_the_form_and_shows_no_secret() {
         let ran = dir.pipe(&fixture(name), "key inspect -").exits(0, reader);
         assert!(!ran.text.contains(&hex::encode(&fixture("seed.raw")[..8])));
     }
+    let escaped = dir.text("k.key").replace('\n', "\\n");
+    assert_eq!(
+        dir.pipe(escaped.as_bytes(), "key inspect - --json").ok().json()["read_by"],
+        serde_json::json!(["lattisign"])
+    );
     dir.pipe(&fixture("bundle.p12"), "key inspect -").exits(2, "openssl pkcs12");
 }
 
@@ -123,4 +132,32 @@ fn help_and_completions() {
     dir.run("jws verify --help").exits(0, "NOT checked");
     dir.run("completions bash").exits(0, "--passphrase-file");
     assert!(!dir.run("sign --\x1b[2J").exits(2, "unexpected argument").text.contains('\x1b'));
+}
+
+#[test]
+fn dilithium_keys_are_raw_and_never_pass_for_ml_dsa() {
+    let dir = Scratch::new();
+    dir.write("m", "m\n").run("keygen --alg dilithium3 -o d.key").ok();
+    assert_eq!((dir.read("d.key").len(), dir.read("d.pub").len()), (4000, 1952));
+    dir.run("sign -k d.key m").exits(2, "--alg");
+    dir.run("sign -k d.key --alg dilithium3 m").exits(0, "Dilithium3");
+    dir.run("verify -k d.pub --alg Dilithium-3 m").ok();
+    dir.run("verify -k d.pub --alg ml-dsa-65 m").exits(1, "a key of Dilithium3");
+    dir.run("key inspect d.key --alg dilithium3").exits(0, "Dilithium3 private key");
+    dir.run("sign -k d.key --alg dilithium3 --lines --context= m").ok();
+    for command in [
+        "sign m --lines",
+        "sign m --context x",
+        "sign m --prehash sha512",
+        "jws sign m",
+        "jws verify m",
+    ] {
+        dir.run(&format!("{command} -k d.key --alg dilithium3"))
+            .exits(2, "Dilithium3 is not ML-DSA");
+    }
+    for form in ["seed", "expanded", "public", "public-jwk"] {
+        dir.run(&format!("key convert d.key --alg dilithium3 --to {form}"))
+            .exits(2, "Dilithium3 is not ML-DSA");
+    }
+    dir.run("sign -k k.key --alg dilithium2 m").exits(2, "ML-DSA-44, not Dilithium2");
 }

@@ -79,22 +79,26 @@ fn a_list_reads_the_same_however_it_was_saved() {
     let respelt = |encode: fn(Vec<u8>) -> String| {
         lines.iter().map(|line| encode(STANDARD.decode(line).unwrap()) + "\n").collect::<String>()
     };
-    let lists: [Vec<u8>; 8] = [
+    let lists: [Vec<u8>; 9] = [
         format!("\u{feff}{}", lines.join("\r\n")).into(),
         utf16(format!("\u{feff}{}\r\n", lines.join("\r\n"))),
         utf16(lines.join("\n")),
         format!("\t{}  \n\n\n", lines.join(" \n    ")).into(),
         format!("Signatures for the log:\n\n{}\n-- \nThe end.\n", lines.join("\n")).into(),
         lines.join("\n\n# a comment\n").into(),
+        format!("{}\n{}", "Some long prose. ".repeat(20), lines.join("\n")).into(),
         respelt(hex::encode).into(),
         respelt(|bytes| URL_SAFE_NO_PAD.encode(bytes)).into(),
     ];
     for list in lists {
         dir.write("sigs", list).write("log", &log).run(VERIFY).ok();
-        assert_eq!(
-            dir.write("log", log.replace('4', "9")).run(VERIFY).exits(1, "").failed("line"),
-            json!([4])
-        );
+        for line in 1..=5 {
+            let changed = log.replace(&line.to_string(), "9");
+            assert_eq!(
+                dir.write("log", changed).run(VERIFY).exits(1, "").failed("line"),
+                json!([line])
+            );
+        }
     }
 }
 

@@ -32,7 +32,9 @@ fn only_the_list_and_its_signature_are_left_out() {
     assert!(is_valid(&dir.read("d/SUMS"), &dir.read("d/SUMS.sig"), "lattisign-manifest-v1"));
     dir.run(VERIFY).exits(0, "Verified 4 files");
     dir.run("verify -k k.pub d/SUMS").exits(1, "--context 'lattisign-manifest-v1'");
-    dir.run("sign -k k.key --manifest d/a d").exits(2, "is no manifest");
+    for content in ["abc", "#!/bin/sh\nmake\n", "# Only a title\n", "\n"] {
+        dir.write("d/a", content).run("sign -k k.key --manifest d/a d").exits(2, "is no manifest");
+    }
 }
 
 #[test]

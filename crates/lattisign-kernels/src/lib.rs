@@ -14,6 +14,8 @@ extern crate alloc;
 extern crate std;
 
 mod backend;
+#[cfg(feature = "research")]
+pub mod edge;
 mod field;
 mod keccak;
 mod lanes;
@@ -22,10 +24,13 @@ mod packing;
 mod poly;
 mod prefetch;
 mod product;
+mod ring;
 mod rounding;
 mod sampling;
 mod secret;
 mod shake;
+#[cfg(feature = "research")]
+pub mod strategy;
 
 pub use backend::Backend;
 pub use field::Q;

@@ -8,6 +8,7 @@ use crate::field::{Factor, montgomery_reduce, power, scale};
 use crate::lanes::{Ints, MAX_WIDTH, Simd};
 use crate::ntt::{INVERSE_BOUND, NTT_BOUND};
 use crate::poly::{N, NttPoly, Poly, offsets, within};
+use crate::ring::dot;
 
 /// Eight products of 1.01 q by 10 q, reduced once, stay within [`INVERSE_BOUND`].
 const MAX_COLUMNS: usize = 8;
@@ -47,8 +48,8 @@ struct Line([i32; MAX_WIDTH]);
 
 /// A public matrix of NTT-domain polynomials, prepared to be multiplied many times.
 pub struct Matrix {
-    backend: Backend,
-    rows: usize,
+    pub(crate) backend: Backend,
+    pub(crate) rows: usize,
     columns: usize,
     /// Entries times [`SCALE`], as \[line\]\[row\]\[column\], which is the order a product reads them.
     lines: Box<[Line]>,
@@ -73,6 +74,13 @@ impl Matrix {
             let scaled = scale(simd, simd.load(&entry.0[at..]), SCALE.splat(simd));
             scaled.store(&mut line.0[at % MAX_WIDTH..]);
         })
+    }
+
+    /// An entry's scaled values, from `at` to the end of that line.
+    #[cfg(feature = "research")]
+    #[inline(always)]
+    pub(crate) fn values(&self, row: usize, column: usize, at: usize) -> &[i32] {
+        &self.lines[(at / MAX_WIDTH * self.rows + row) * self.columns + column].0[at % MAX_WIDTH..]
     }
 
     /// Multiplies by `vector`, and divides by 256 ready for [`Backend::inverse_ntt`].
@@ -107,24 +115,18 @@ impl Matrix {
             }
             let mut lines = &lines[at / MAX_WIDTH * rows * columns..];
             for sum in out.iter_mut() {
-                dot(simd, &lines[..LEN], at % MAX_WIDTH, &even, &odd).store(&mut sum.0[at..]);
+                let row = &lines[..LEN];
+                let (mut row_even, mut row_odd) = (even, odd);
+                for column in 0..LEN {
+                    row_even[column] = simd.load(&row[column].0[at % MAX_WIDTH..]);
+                    row_odd[column] = row_even[column].odd_to_even();
+                }
+                montgomery_reduce(simd, dot(&row_even, &even), dot(&row_odd, &odd))
+                    .store(&mut sum.0[at..]);
                 lines = &lines[columns..];
             }
         })
     }
-}
-
-/// Sums the products in 64 bits, and reduces once.
-#[inline(always)]
-fn dot<S: Simd>(simd: S, row: &[Line], at: usize, even: &[S::Ints], odd: &[S::Ints]) -> S::Ints {
-    let zero = simd.splat(0).mul_even(simd.splat(0));
-    let (mut even_sum, mut odd_sum) = (zero, zero);
-    for column in 0..row.len() {
-        let entry = simd.load(&row[column].0[at..]);
-        even_sum = even_sum + entry.mul_even(even[column]);
-        odd_sum = odd_sum + entry.odd_to_even().mul_even(odd[column]);
-    }
-    montgomery_reduce(simd, even_sum, odd_sum)
 }
 
 #[cfg(test)]

@@ -60,7 +60,7 @@ impl Backend {
     /// Hands each polynomial's stream to `consume`, block by block, until it returns true,
     /// by when its `Progress` must be ready for another polynomial.
     /// A block is followed by bytes that are no part of it, so that vector loads stay whole.
-    fn sample<const RATE: usize, P, Progress: Default>(
+    pub(crate) fn sample<const RATE: usize, P, Progress: Default>(
         self,
         seeds: &[u8],
         seed_len: usize,
@@ -95,9 +95,9 @@ enum Candidates {
 }
 
 /// The coefficients accepted so far, with room to store a whole vector past the last.
-struct Accepted {
-    values: [i32; N + MAX_WIDTH],
-    count: usize,
+pub(crate) struct Accepted {
+    pub(crate) values: [i32; N + MAX_WIDTH],
+    pub(crate) count: usize,
 }
 
 impl Default for Accepted {

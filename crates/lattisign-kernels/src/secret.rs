@@ -6,7 +6,12 @@ use core::ops::{Deref, DerefMut};
 
 /// Overwrites `values` at the speed of `memset`, in a way that the compiler must keep.
 pub(crate) fn wipe<T: Copy + Default>(values: &mut [T]) {
-    values.fill(T::default());
+    wipe_with(values, T::default());
+}
+
+#[inline(always)]
+pub(crate) fn wipe_with<T: Copy>(values: &mut [T], blank: T) {
+    values.fill(blank);
     zeroize::optimization_barrier(values);
 }
 

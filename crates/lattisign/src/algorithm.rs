@@ -4,7 +4,9 @@ use core::fmt;
 use core::str::FromStr;
 
 use crate::Error;
-use crate::params::{ML_DSA_44, ML_DSA_65, ML_DSA_87, Params};
+use crate::params::{
+    DILITHIUM_2, DILITHIUM_3, DILITHIUM_5, ML_DSA_44, ML_DSA_65, ML_DSA_87, Params,
+};
 
 /// A signature algorithm at one security level.
 ///
@@ -19,11 +21,35 @@ pub enum Algorithm {
     MlDsa65,
     /// NIST category 5.
     MlDsa87,
+    /// Round-3.1 Dilithium, for those who still hold such keys. It is not ML-DSA, and has no
+    /// contexts, pre-hashing, PKCS#8 or JWS.
+    Dilithium2,
+    /// As [`Dilithium2`](Self::Dilithium2), at category 3.
+    Dilithium3,
+    /// As [`Dilithium2`](Self::Dilithium2), at category 5.
+    Dilithium5,
 }
 
 impl Algorithm {
     /// The three levels of FIPS 204.
     pub const ML_DSA: [Self; 3] = [Self::MlDsa44, Self::MlDsa65, Self::MlDsa87];
+
+    /// The same levels of its forerunner.
+    pub const DILITHIUM: [Self; 3] = [Self::Dilithium2, Self::Dilithium3, Self::Dilithium5];
+
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        Self::ML_DSA.into_iter().chain(Self::DILITHIUM)
+    }
+
+    /// Whether this is one of FIPS 204's.
+    pub const fn is_ml_dsa(self) -> bool {
+        matches!(self, Self::MlDsa44 | Self::MlDsa65 | Self::MlDsa87)
+    }
+
+    /// Refuses a `feature` that only ML-DSA has.
+    pub(crate) fn require_ml_dsa(self, feature: &'static str) -> Result<(), Error> {
+        self.is_ml_dsa().then_some(()).ok_or(Error::NotMlDsa { algorithm: self, feature })
+    }
 
     /// The standard name, such as `ML-DSA-65`.
     pub const fn name(self) -> &'static str {
@@ -31,6 +57,9 @@ impl Algorithm {
             Self::MlDsa44 => "ML-DSA-44",
             Self::MlDsa65 => "ML-DSA-65",
             Self::MlDsa87 => "ML-DSA-87",
+            Self::Dilithium2 => "Dilithium2",
+            Self::Dilithium3 => "Dilithium3",
+            Self::Dilithium5 => "Dilithium5",
         }
     }
 
@@ -54,6 +83,9 @@ impl Algorithm {
             Self::MlDsa44 => &ML_DSA_44,
             Self::MlDsa65 => &ML_DSA_65,
             Self::MlDsa87 => &ML_DSA_87,
+            Self::Dilithium2 => &DILITHIUM_2,
+            Self::Dilithium3 => &DILITHIUM_3,
+            Self::Dilithium5 => &DILITHIUM_5,
         }
     }
 }
@@ -68,7 +100,7 @@ impl FromStr for Algorithm {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = Self::ML_DSA.into_iter().find(|algorithm| same_name(algorithm.name(), name));
+        let found = Self::all().find(|algorithm| same_name(algorithm.name(), name));
         found.ok_or_else(|| Error::UnknownAlgorithm(name.into()))
     }
 }

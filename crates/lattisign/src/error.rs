@@ -22,6 +22,9 @@ pub enum Error {
     #[error("there are {messages} messages but {signatures} signatures")]
     CountMismatch { messages: usize, signatures: usize },
 
+    #[error("{algorithm} is not ML-DSA, and has no {feature}")]
+    NotMlDsa { algorithm: Algorithm, feature: &'static str },
+
     #[error("the context has {0} bytes, but may have at most 255")]
     ContextLength(usize),
 
@@ -46,7 +49,9 @@ pub enum Error {
     #[error("the private key is damaged: {0}")]
     DamagedKey(&'static str),
 
-    #[error("unknown algorithm {0:?}: use ML-DSA-44, ML-DSA-65 or ML-DSA-87")]
+    #[error(
+        "unknown algorithm {0:?}: use ML-DSA-44, ML-DSA-65 or ML-DSA-87, or for old keys Dilithium2, 3 or 5"
+    )]
     UnknownAlgorithm(String),
 
     #[error(
@@ -76,7 +81,7 @@ pub enum Error {
 
 /// The likely reason for a signature's wrong length.
 fn length_hint(algorithm: Algorithm, actual: usize) -> String {
-    match Algorithm::ML_DSA.into_iter().find(|other| other.signature_len() == actual) {
+    match Algorithm::all().find(|other| other.signature_len() == actual) {
         Some(other) => format!(": it was made by a key of {other}"),
         None if actual < algorithm.signature_len() => ": it may be cut short".into(),
         None => String::new(),

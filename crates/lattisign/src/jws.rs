@@ -114,6 +114,7 @@ pub struct Verifier<'a> {
 impl<'a> Verifier<'a> {
     /// A verifier on one thread.
     pub fn new(key: &'a VerifyingKey) -> Result<Self, Error> {
+        key.algorithm().require_ml_dsa("JWK or JWS form")?;
         Ok(Self { verifier: key.verifying(), algorithm: key.algorithm() })
     }
 

@@ -48,6 +48,7 @@ mod message;
 mod params;
 mod parts;
 mod prehash;
+mod recipe;
 mod round;
 mod scheduler;
 mod signature;

@@ -113,7 +113,7 @@ pub(crate) fn with_slices<R>(
 pub(crate) struct Framing<'a> {
     pub(crate) key: &'a PublicKey,
     context: Vec<u8>,
-    pub(crate) prehash: Option<Prehash>,
+    prehash: Option<Prehash>,
 }
 
 /// Hashing this much takes far longer than starting a thread.
@@ -126,15 +126,27 @@ impl<'a> Framing<'a> {
 
     pub(crate) fn set_context(&mut self, context: &[u8]) -> Result<(), Error> {
         u8::try_from(context.len()).map_err(|_| Error::ContextLength(context.len()))?;
+        if !context.is_empty() {
+            self.key.algorithm.require_ml_dsa("contexts")?;
+        }
         self.context = context.to_vec();
         Ok(())
     }
 
-    /// tr, then the start of M' (Algorithms 2 and 4).
+    pub(crate) fn set_prehash(&mut self, hash: Prehash) -> Result<(), Error> {
+        self.key.algorithm.require_ml_dsa("pre-hashing")?;
+        self.prehash = Some(hash);
+        Ok(())
+    }
+
+    /// tr, then the start of M' (Algorithms 2 and 4). Dilithium has only tr.
     fn prefix(&self, prehash: Option<Prehash>) -> Vec<u8> {
+        if !self.key.algorithm.is_ml_dsa() {
+            return self.key.tr().to_vec();
+        }
         let header = [u8::from(prehash.is_some()), self.context.len() as u8];
         let oid = prehash.map(Prehash::oid);
-        [&self.key.tr[..], &header, &self.context, oid.as_slice().as_flattened()].concat()
+        [self.key.tr(), &header, &self.context, oid.as_slice().as_flattened()].concat()
     }
 
     pub(crate) fn hasher(&self) -> Hasher {
@@ -166,6 +178,7 @@ impl<'a> Framing<'a> {
         digests: &[&[u8]],
         threads: Threads,
     ) -> Result<Vec<Mu>, Error> {
+        self.key.algorithm.require_ml_dsa("pre-hashing")?;
         match digests.iter().position(|digest| digest.len() != hash.digest_len()) {
             Some(index) => Err(Error::DigestLength { hash, index, actual: digests[index].len() }),
             None => Ok(self.absorb(Some(hash), digests, threads)),

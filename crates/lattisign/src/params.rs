@@ -4,7 +4,7 @@ use lattisign_kernels::{D, Gamma2, Packing};
 
 /// Bytes in ξ, ρ, K and rnd.
 pub(crate) const SEED_LEN: usize = 32;
-/// Bytes in tr, μ, ρ' and ρ''.
+/// Bytes in μ, ρ' and ρ''.
 pub(crate) const DIGEST_LEN: usize = 64;
 /// The largest k.
 pub(crate) const MAX_K: usize = 8;
@@ -23,6 +23,8 @@ pub(crate) struct Params {
     pub(crate) omega: usize,
     /// Bytes in c̃: λ / 4.
     pub(crate) c_tilde_len: usize,
+    /// Bytes in tr.
+    pub(crate) tr_len: usize,
 }
 
 pub(crate) const ML_DSA_44: Params = Params {
@@ -34,6 +36,7 @@ pub(crate) const ML_DSA_44: Params = Params {
     gamma2: Gamma2::QOver88,
     omega: 80,
     c_tilde_len: 32,
+    tr_len: 64,
 };
 
 pub(crate) const ML_DSA_65: Params = Params {
@@ -45,6 +48,7 @@ pub(crate) const ML_DSA_65: Params = Params {
     gamma2: Gamma2::QOver32,
     omega: 55,
     c_tilde_len: 48,
+    tr_len: 64,
 };
 
 pub(crate) const ML_DSA_87: Params = Params {
@@ -56,11 +60,21 @@ pub(crate) const ML_DSA_87: Params = Params {
     gamma2: Gamma2::QOver32,
     omega: 75,
     c_tilde_len: 64,
+    tr_len: 64,
 };
 
+pub(crate) const DILITHIUM_2: Params = ML_DSA_44.round_3();
+pub(crate) const DILITHIUM_3: Params = ML_DSA_65.round_3();
+pub(crate) const DILITHIUM_5: Params = ML_DSA_87.round_3();
+
 impl Params {
+    /// The same level in round-3.1 Dilithium, whose two hashes are shorter.
+    const fn round_3(self) -> Self {
+        Self { c_tilde_len: 32, tr_len: 32, ..self }
+    }
+
     /// Bounds each coefficient of c·s1 and c·s2.
-    const fn beta(&self) -> i32 {
+    pub(crate) const fn beta(&self) -> i32 {
         self.tau as i32 * self.eta
     }
 
@@ -110,7 +124,7 @@ impl Params {
 
     /// Algorithm 24: ρ ‖ K ‖ tr ‖ s1 ‖ s2 ‖ t0.
     pub(crate) const fn expanded_key_len(&self) -> usize {
-        2 * SEED_LEN + DIGEST_LEN + self.s_len() + self.k * T0.bytes()
+        2 * SEED_LEN + self.tr_len + self.s_len() + self.k * T0.bytes()
     }
 
     /// Algorithm 26: c̃ ‖ z ‖ h.

@@ -3,11 +3,14 @@
 //! Hashing runs across the attempts, one to a Keccak lane. Arithmetic runs one attempt at a time,
 //! so that its polynomials stay in registers and the first-level cache.
 
+use core::ops::Range;
+
 use lattisign_kernels::{Backend, Hints, Multiplier, NttPoly, Part, Poly, Wiped, declassify};
 
 use crate::expand::{INDEXED_SEED_LEN, index_seed};
 use crate::params::{DIGEST_LEN, MAX_K, Params};
 use crate::parts::{part, part_mut};
+use crate::recipe::Recipe;
 use crate::signing_key::PrivateKey;
 use crate::{Mu, hints};
 
@@ -20,7 +23,8 @@ pub(crate) struct Attempt<'a> {
 }
 
 /// Working space for a number of attempts, each in a slot. All of it is wiped when dropped.
-pub(crate) struct Round<'a> {
+pub(crate) struct Round<'a, R> {
+    recipe: &'a R,
     key: &'a PrivateKey,
     params: &'a Params,
     backend: Backend,
@@ -38,14 +42,15 @@ pub(crate) struct Round<'a> {
     challenges: Wiped<Poly>,
     /// l + 1 polynomials for the slot in hand.
     polys: Wiped<Poly>,
-    /// l + k more.
+    /// Ŷ and Ŵ: l + k more for each column of a product.
     transformed: Wiped<NttPoly>,
 }
 
-impl<'a> Round<'a> {
-    pub(crate) fn new(key: &'a PrivateKey, slots: usize) -> Self {
+impl<'a, R: Recipe> Round<'a, R> {
+    pub(crate) fn new(key: &'a PrivateKey, recipe: &'a R, slots: usize) -> Self {
         let params = key.public.algorithm().params();
         Self {
+            recipe,
             key,
             params,
             backend: key.public.0.backend,
@@ -56,15 +61,17 @@ impl<'a> Round<'a> {
             challenge_seeds: Wiped::new(slots * params.c_tilde_len),
             challenges: Wiped::new(slots),
             polys: Wiped::new(params.l + 1),
-            transformed: Wiped::new(params.l + params.k),
+            transformed: Wiped::new(recipe.columns() * (params.l + params.k)),
         }
     }
 
     /// Takes each attempt as far as its challenge (lines 11 to 16), filling the slots in order.
     pub(crate) fn begin<'b>(&mut self, attempts: impl Iterator<Item = Attempt<'b>>) {
         let count = self.mask(attempts);
-        for slot in 0..count {
-            self.commit(slot);
+        let mut slots = 0..0;
+        while slots.end < count {
+            slots = slots.end..count.min(slots.end + self.recipe.columns());
+            self.commit(slots.clone());
         }
         self.challenge(count);
     }
@@ -82,38 +89,38 @@ impl<'a> Round<'a> {
                 .copy_from_slice(&mu.0);
             count += 1;
         }
-        let mask_len = params.z_packing().bytes();
-        self.backend.shake256_each(
-            count * params.l,
-            &self.mask_inputs,
-            INDEXED_SEED_LEN,
-            &mut self.masks,
-            mask_len,
-        );
+        let inputs = &self.mask_inputs.as_chunks().0[..count * params.l];
+        self.recipe.masks(self.backend, params, inputs, &mut self.masks);
         count
     }
 
     /// w = A·y, split into w0 and w1 (lines 12 and 13).
-    fn commit(&mut self, slot: usize) {
-        let (params, backend) = (self.params, self.backend);
-        let (y_hat, w_hat) = self.transformed.split_at_mut(params.l);
-        let poly = &mut self.polys[0];
-        let mask = part(&self.masks, slot, params.z_len());
-        for (column, y_hat) in y_hat.iter_mut().enumerate() {
+    fn commit(&mut self, slots: Range<usize>) {
+        let (params, backend, poly) = (self.params, self.backend, &mut self.polys[0]);
+        let transformed = &mut self.transformed[..slots.len() * (params.l + params.k)];
+        let (y_hat, w_hat) = transformed.split_at_mut(slots.len() * params.l);
+        for (index, y_hat) in (slots.start * params.l..).zip(y_hat.iter_mut()) {
             backend.unpack(
                 params.z_packing(),
-                part(mask, column, params.z_packing().bytes()),
+                part(&self.masks, index, params.z_packing().bytes()),
                 poly,
             );
             backend.ntt(poly, y_hat);
         }
-        self.key.public.0.matrix.multiply(y_hat, w_hat);
+        self.recipe.multiply(&self.key.public.0.matrix, slots.len(), y_hat, w_hat);
 
-        let w1 = &mut part_mut(&mut self.transcripts, slot, params.transcript_len())[DIGEST_LEN..];
-        for (row, w) in part_mut(&mut self.lows, slot, params.k).iter_mut().enumerate() {
-            backend.inverse_ntt(&w_hat[row], w);
-            backend.decompose(params.gamma2, w, poly);
-            backend.pack(params.w1_packing(), poly, part_mut(w1, row, params.w1_packing().bytes()));
+        for (column, slot) in slots.enumerate() {
+            let w1 =
+                &mut part_mut(&mut self.transcripts, slot, params.transcript_len())[DIGEST_LEN..];
+            for (row, w) in part_mut(&mut self.lows, slot, params.k).iter_mut().enumerate() {
+                backend.inverse_ntt(&w_hat[column * params.k + row], w);
+                backend.decompose(params.gamma2, w, poly);
+                backend.pack(
+                    params.w1_packing(),
+                    poly,
+                    part_mut(w1, row, params.w1_packing().bytes()),
+                );
+            }
         }
     }
 
@@ -152,6 +159,7 @@ impl<'a> Round<'a> {
         // Where w0 − c·s2 is within its bound, it equals the standard's LowBits(w − c·s2).
         let r0 = part_mut(&mut self.lows, slot, params.k);
         let mask = part(&self.masks, slot, params.z_len());
+        let mut passed = true;
         for i in 0..params.k + params.l {
             let half = if i % 2 == 0 {
                 times_c(&self.key.secret_pairs[i / 2], scratch);
@@ -159,7 +167,7 @@ impl<'a> Round<'a> {
             } else {
                 Part::High
             };
-            let passed = match r0.get_mut(i) {
+            passed &= match r0.get_mut(i) {
                 Some(r0) => backend.add_and_check(r0, scratch, half, params.r0_bound()),
                 None => {
                     let i = i - params.k;
@@ -171,17 +179,19 @@ impl<'a> Round<'a> {
                     backend.add_and_check(&mut z[i], scratch, half, params.z_bound())
                 }
             };
-            if !declassify(
-                passed,
-                "each polynomial fails with a chance that is the same for every key",
-            ) {
+            let decides = self.recipe.early_eval() || i + 1 == params.k + params.l;
+            if decides
+                && !declassify(
+                    passed,
+                    "each polynomial fails with a chance that is the same for every key",
+                )
+            {
                 return false;
             }
         }
 
         let w1 = &part(&self.transcripts, slot, params.transcript_len())[DIGEST_LEN..];
         let mut h = [Hints::default(); MAX_K];
-        let mut passed = true;
         for (row, r0) in r0.iter_mut().enumerate() {
             times_c(&self.key.t0[row], scratch);
             passed &= backend.norm_below(scratch, params.gamma2.value());

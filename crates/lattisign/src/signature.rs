@@ -31,7 +31,7 @@ impl TryFrom<&[u8]> for Signature {
 
     fn try_from(bytes: &[u8]) -> Result<Self, Error> {
         let distance = |algorithm: &Algorithm| algorithm.signature_len().abs_diff(bytes.len());
-        let nearest = Algorithm::ML_DSA.into_iter().min_by_key(distance).unwrap_or_default();
+        let nearest = Algorithm::all().min_by_key(distance).unwrap_or_default();
         match distance(&nearest) {
             0 => Ok(Self(bytes.to_vec())),
             _ => Err(Error::SignatureLength { algorithm: nearest, actual: bytes.len() }),

@@ -9,9 +9,11 @@ use lattisign_kernels::Wiped;
 
 use crate::message::{Framing, with_slices};
 use crate::params::SEED_LEN;
+use crate::recipe::Standard;
+use crate::scheduler::Batch;
 use crate::signing_key::PrivateKey;
 use crate::threads::Threads;
-use crate::{Error, Hasher, Mu, Prehash, Signature, Signatures, scheduler};
+use crate::{Error, Hasher, Mu, Prehash, Signature, Signatures};
 
 /// A private key with options, made by [`SigningKey::signing`](crate::SigningKey::signing).
 ///
@@ -33,17 +35,18 @@ use crate::{Error, Hasher, Mu, Prehash, Signature, Signatures, scheduler};
 pub struct Signer<'a> {
     key: &'a PrivateKey,
     framing: Framing<'a>,
-    randomness: Randomness<'a>,
+    /// Nothing for deterministic signing.
+    randomness: Option<Randomness<'a>>,
     threads: Threads,
 }
 
-/// Fills a buffer of zeros with the rnd of each message.
+/// Fills a buffer with the rnd of each message.
 type Randomness<'a> = Box<dyn Fn(&mut [u8]) -> Result<(), Error> + Send + Sync + 'a>;
 
 impl<'a> Signer<'a> {
     pub(crate) fn new(key: &'a PrivateKey) -> Self {
         let framing = Framing::new(&key.public.0);
-        Self { key, framing, randomness: Box::new(system_randomness), threads: Threads::ONE }
+        Self { key, framing, randomness: Some(Box::new(system_randomness)), threads: Threads::ONE }
     }
 
     /// Binds the signatures to a purpose, of up to 255 bytes. The verifier must give the same.
@@ -53,15 +56,15 @@ impl<'a> Signer<'a> {
     }
 
     /// Signs with HashML-DSA (Algorithm 4), hashing each message with `hash` first.
-    pub fn prehash(mut self, hash: Prehash) -> Self {
-        self.framing.prehash = Some(hash);
-        self
+    pub fn prehash(mut self, hash: Prehash) -> Result<Self, Error> {
+        self.framing.set_prehash(hash)?;
+        Ok(self)
     }
 
     /// Uses no randomness, so that a message always gets the same signature.
     /// The hedged default stands up better to faults and side channels.
     pub fn deterministic(self) -> Self {
-        Self { randomness: Box::new(|_| Ok(())), ..self }
+        Self { randomness: None, ..self }
     }
 
     /// Hedges with `fill` in place of the operating system, which a build without `std` lacks.
@@ -72,7 +75,7 @@ impl<'a> Signer<'a> {
     ) -> Self {
         let fill =
             move |bytes: &mut [u8]| fill(bytes).map_err(|why| Error::Randomness(why.to_string()));
-        Self { randomness: Box::new(fill), ..self }
+        Self { randomness: Some(Box::new(fill)), ..self }
     }
 
     /// Spreads a batch over at most `count` threads, the caller's included. Zero means one for each core.
@@ -147,8 +150,11 @@ impl<'a> Signer<'a> {
 
     fn fill(&self, mus: &[Mu], buffer: &mut [u8]) -> Result<(), Error> {
         let mut rnds = Wiped::new(mus.len() * SEED_LEN);
-        (self.randomness)(&mut rnds)?;
-        scheduler::sign(self.key, mus, &rnds, buffer, self.threads).inspect_err(|_| buffer.fill(0))
+        if let Some(randomness) = &self.randomness {
+            randomness(&mut rnds)?;
+        }
+        let batch = Batch { key: self.key, mus, rnds: &rnds, hedged: self.randomness.is_some() };
+        batch.sign(&Standard, buffer, self.threads).inspect_err(|_| buffer.fill(0))
     }
 }
 

@@ -53,7 +53,9 @@ impl SigningKey {
             let mut seeds = Wiped::new(SEED_LEN + DIGEST_LEN + SEED_LEN);
             let mut shake = Shake256::new(backend);
             shake.update(&seed);
-            shake.update(&[params.k as u8, params.l as u8]);
+            if algorithm.is_ml_dsa() {
+                shake.update(&[params.k as u8, params.l as u8]);
+            }
             shake.finish(&mut seeds);
             let (rho, rest) = seeds.split_at(SEED_LEN);
             let (rho_prime, key) = rest.split_first_chunk().expect("sized above");
@@ -159,7 +161,7 @@ impl<'a> Expanded<'a> {
     fn split(params: &Params, bytes: &'a [u8]) -> Self {
         let (rho, bytes) = bytes.split_at(SEED_LEN);
         let (key, bytes) = bytes.split_at(SEED_LEN);
-        let (tr, bytes) = bytes.split_at(DIGEST_LEN);
+        let (tr, bytes) = bytes.split_at(params.tr_len);
         let (s, t0) = bytes.split_at(params.s_len());
         Self { rho, key, tr, s, t0 }
     }
@@ -182,7 +184,7 @@ impl PrivateKey {
 
         let mut public = vec![0; params.public_key_len()];
         let mut expanded = Wiped::new(params.expanded_key_len());
-        let (head, rest) = expanded.split_at_mut(2 * SEED_LEN + DIGEST_LEN);
+        let (head, rest) = expanded.split_at_mut(2 * SEED_LEN + params.tr_len);
         let (packed_s, packed_t0) = rest.split_at_mut(params.s_len());
         for (i, poly) in s.iter().enumerate() {
             backend.pack(
@@ -207,8 +209,14 @@ impl PrivateKey {
         let public = VerifyingKey::complete(backend, algorithm, public.into(), matrix);
         head[..SEED_LEN].copy_from_slice(rho);
         head[SEED_LEN..2 * SEED_LEN].copy_from_slice(key);
-        head[2 * SEED_LEN..].copy_from_slice(&public.0.tr);
+        head[2 * SEED_LEN..].copy_from_slice(public.0.tr());
         Self { public, seed: None, expanded, secret_pairs: pair_up(backend, s1, s2), t0 }
+    }
+
+    /// The packed s1, and then s2.
+    #[cfg(feature = "internals")]
+    pub(crate) fn packed_s(&self) -> &[u8] {
+        Expanded::split(self.public.algorithm().params(), &self.expanded).s
     }
 
     /// K, the secret that masks derive from.

@@ -30,9 +30,9 @@ impl<'a> Verifier<'a> {
     }
 
     /// Verifies HashML-DSA (Algorithm 5), hashing each message with `hash` first.
-    pub fn prehash(mut self, hash: Prehash) -> Self {
-        self.framing.prehash = Some(hash);
-        self
+    pub fn prehash(mut self, hash: Prehash) -> Result<Self, Error> {
+        self.framing.set_prehash(hash)?;
+        Ok(self)
     }
 
     /// Spreads a batch over at most `count` threads, the caller's included. Zero means one for each core.

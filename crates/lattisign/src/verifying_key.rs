@@ -19,9 +19,16 @@ pub(crate) struct PublicKey {
     pub(crate) algorithm: Algorithm,
     pub(crate) backend: Backend,
     bytes: Box<[u8]>,
-    pub(crate) tr: [u8; DIGEST_LEN],
+    /// H(pk, 64), which begins with Dilithium's shorter tr.
+    hash: [u8; DIGEST_LEN],
     /// Â with NTT(−t1 · 2^d) as one more column, so that one product with (z, c) gives w'.
     pub(crate) matrix: Matrix,
+}
+
+impl PublicKey {
+    pub(crate) fn tr(&self) -> &[u8] {
+        &self.hash[..self.algorithm.params().tr_len]
+    }
 }
 
 impl VerifyingKey {
@@ -57,11 +64,11 @@ impl VerifyingKey {
             backend.ntt(&t1, &mut t1_hat);
             matrix.set(row, algorithm.params().l, &t1_hat);
         }
-        let mut tr = [0; DIGEST_LEN];
+        let mut hash = [0; DIGEST_LEN];
         let mut shake = Shake256::new(backend);
         shake.update(&bytes);
-        shake.finish(&mut tr);
-        Self(Arc::new(PublicKey { algorithm, backend, bytes, tr, matrix }))
+        shake.finish(&mut hash);
+        Self(Arc::new(PublicKey { algorithm, backend, bytes, hash, matrix }))
     }
 
     /// The key's algorithm.
@@ -108,7 +115,7 @@ impl Eq for VerifyingKey {}
 
 impl Hash for VerifyingKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.tr.hash(state);
+        self.0.hash.hash(state);
     }
 }
 

@@ -101,7 +101,7 @@ fn check_folder(root: &Path, algorithm: Algorithm) {
         file("sig-det-ctx.bin")
     );
     assert_eq!(
-        *signer().prehash(Prehash::Sha512).sign(&message).unwrap(),
+        *signer().prehash(Prehash::Sha512).unwrap().sign(&message).unwrap(),
         file("sig-det-hashmldsa-sha512.bin")
     );
     public.verify(&message, file("sig-hedged.bin")).unwrap();
@@ -297,7 +297,8 @@ fn ambiguity_is_reported() {
     };
     assert_eq!(read(set(&a)).unwrap().container(), Container::Jwk);
     for both in [set(&format!("{a},{b}")), format!("{a}\n{b}\n")] {
-        assert_eq!(read(&both).unwrap_err(), two);
+        let kids = [&first, &second].map(|key| key.verifying_key().thumbprint().unwrap());
+        assert_eq!(read(&both).unwrap_err(), KeyFileError::KeyIdNeeded(kids.into()).into());
         let kid = second.verifying_key().thumbprint().unwrap();
         assert_eq!(
             Reader::new().key_id(&kid).read(&both).unwrap().verifying_key(),

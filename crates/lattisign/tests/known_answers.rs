@@ -72,7 +72,7 @@ fn acvp_signing() {
             Ok::<_, Infallible>(())
         });
         if let Some(hash) = case.0.get("hashAlg") {
-            signer = signer.prehash(hash.parse().unwrap());
+            signer = signer.prehash(hash.parse().unwrap()).unwrap();
         }
         let signature = match case.mu() {
             Some(mu) => signer.sign_mu(&mu),
@@ -89,7 +89,7 @@ fn acvp_verification() {
         let key = internals::from_public(backend, algorithm, &case.bytes("pkey")).unwrap();
         let mut verifier = key.verifying();
         if let Some(hash) = case.0.get("hashAlg") {
-            verifier = verifier.prehash(hash.parse().unwrap());
+            verifier = verifier.prehash(hash.parse().unwrap()).unwrap();
         }
         let verdict = match case.mu() {
             Some(mu) => verifier.verify_mu(&mu, case.bytes("sig")),

@@ -123,7 +123,7 @@ fn every_prehash_matches_as_message_digest_and_stream() {
                 Other(key.algorithm()).sign(key.expanded(), &digest, b"ctx", &[0; 32], Some(&oid));
             let pure = || key.signing().deterministic().context("ctx").unwrap();
             assert_eq!(pure().sign_digest_batch(hash, [&digest]).unwrap()[0], expected);
-            let signer = pure().prehash(hash);
+            let signer = pure().prehash(hash).unwrap();
             assert_eq!(*signer.sign(&message).unwrap(), expected);
             let mut hasher = signer.hasher();
             message.chunks(77).for_each(|piece| hasher.update(piece));
@@ -136,7 +136,7 @@ fn every_prehash_matches_as_message_digest_and_stream() {
                 verifier.verify(&message, &expected).is_err()
                     && verifier.verify(&digest, &expected).is_err()
             );
-            verifier.prehash(hash).verify(&message, &expected).unwrap();
+            verifier.prehash(hash).unwrap().verify(&message, &expected).unwrap();
         }
     }
 }

@@ -19,11 +19,11 @@ fn ml_dsa_87_fits() {
                 internals::from_public(backend, key.algorithm(), key.verifying_key().as_bytes())?;
             public.verify_batch(["m"; 9], &key.sign_batch(["m"; 9])?).into_result()?;
 
-            let mut hasher = key.signing().prehash(Prehash::Sha512).hasher();
+            let mut hasher = key.signing().prehash(Prehash::Sha512)?.hasher();
             hasher.update([0; 300]);
             public
                 .verifying()
-                .prehash(Prehash::Sha512)
+                .prehash(Prehash::Sha512)?
                 .verify([0; 300], key.signing().sign_mu(&hasher.finish())?)
         };
         let thread = std::thread::Builder::new().stack_size(kilobytes * 1024).spawn(work).unwrap();

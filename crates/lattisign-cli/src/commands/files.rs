@@ -44,13 +44,14 @@ fn find(paths: &[PathBuf]) -> Result<(Vec<Source>, Vec<PathBuf>)> {
         }
         for (path, _) in walk(path)? {
             match input::len(&path) {
-                _ if path.as_os_str().as_encoded_bytes().ends_with(b".sig") => {}
+                _ if input::is_signature_path(&path) => {}
                 None => irregular.push(path),
                 len => sources.push(Source { path, len }),
             }
         }
     }
-    let mut seen = HashSet::new();
+    // A shell's `*` names the signatures beside their files.
+    let mut seen: HashSet<_> = sources.iter().map(|source| signature_path(&source.path)).collect();
     sources.retain(|source| seen.insert(source.path.clone()));
     Ok((sources, irregular))
 }
@@ -150,16 +151,11 @@ pub fn sign(args: &Sign) -> Result<Outcome> {
         return conclude(output, args.common.json, &line, summary);
     }
 
-    let named: HashSet<_> = sources.iter().map(|source| &source.path).collect();
     for source in &sources {
         let (path, target) = (shown(&source.path), signature_path(&source.path));
         ensure!(
             source.len.is_some(),
             "{path} is not a regular file: say where its signature goes with -o"
-        );
-        ensure!(
-            !named.contains(&target),
-            "{path}.sig would be replaced while it is signed: leave it out"
         );
         // A file of a signature's length is no key, and this spares reading thousands.
         if input::len(&target)
@@ -206,28 +202,37 @@ pub fn read_signature(
         }
     }
     let bytes = input::read_up_to(path, MAX_FILE_LEN)?;
-    Ok(Signature::load(algorithm, bytes).map_err(|why| format!("{}: {why}", shown(path))))
+    let is_list = || {
+        bytes.split(|&c| c == b'\n').filter(|line| line.len() > algorithm.signature_len()).count()
+            > 1
+    };
+    Ok(Signature::load(algorithm, &bytes).map_err(|why| match is_list() {
+        true => format!("{} holds several signatures: for a list, add --lines", shown(path)),
+        false => format!("{}: {why}", shown(path)),
+    }))
 }
 
-/// For each file, why it fails, if it does.
+/// For each file, why it fails, if it does. One that cannot be read also sets `unreadable`.
 fn verify_batch(
     args: &Verify,
     bound: &Bound<VerifyingKey>,
     batch: &[Source],
     progress: &Progress,
+    unreadable: &mut bool,
 ) -> Result<Vec<Option<String>>> {
     let verifier = bound.verifier()?;
     let mut claims = Vec::new();
     for source in batch {
         let path = args.signature.clone().unwrap_or_else(|| signature_path(&source.path));
-        claims.push(
-            match read_signature(&path, args.signature.is_some(), bound.key.algorithm())? {
-                Ok(signature) => {
-                    Ok((Message::read(source, || verifier.hasher(), progress)?, signature))
-                }
-                Err(why) => Err(why),
-            },
-        );
+        let signature = read_signature(&path, args.signature.is_some(), bound.key.algorithm());
+        let claim = signature.and_then(|signature| match signature {
+            Ok(signature) => {
+                Ok(Ok((Message::read(source, || verifier.hasher(), progress)?, signature)))
+            }
+            Err(why) => Ok(Err(why)),
+        });
+        *unreadable |= claim.is_err();
+        claims.push(claim.unwrap_or_else(|error| Err(format!("{error:#}"))));
     }
     let whole = || {
         claims
@@ -287,18 +292,17 @@ pub fn verify(args: &Verify) -> Result<Outcome> {
     for path in &replaced {
         add(&mut report, path, Some("it has a signature, but is not a regular file".into()));
     }
-    let progress = progress(&sources);
+    let (progress, mut unreadable) = (progress(&sources), false);
     for batch in batches(&sources) {
-        for (source, fault) in batch.iter().zip(verify_batch(args, &bound, batch, &progress)?) {
+        for (source, fault) in
+            batch.iter().zip(verify_batch(args, &bound, batch, &progress, &mut unreadable)?)
+        {
             add(&mut report, &source.path, fault);
         }
         report.flush()?;
     }
     drop(progress);
     let summary = bound.summary(&[("checked", total), ("failed", failed)]);
-    report.finish(
-        Outcome::of(failed),
-        &verdict(failed, total, "file", bound.description()),
-        summary,
-    )
+    let outcome = if unreadable { Outcome::Error } else { Outcome::of(failed) };
+    report.finish(outcome, &verdict(failed, total, "file", bound.description()), summary)
 }

@@ -23,7 +23,7 @@ use crate::output::protect;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::staging::{self, Access, Staged};
-use crate::terminal::{counted, escaped, shown};
+use crate::terminal::{counted, escaped, note, shown};
 use crate::walk::walk;
 
 /// What a walk found under one name.
@@ -61,7 +61,7 @@ fn survey(folder: &Path, skipped: [&Path; 2]) -> Result<BTreeMap<Vec<u8>, Entry>
     Ok(entries)
 }
 
-fn digests(folder: &Path, files: &[&Entry], threads: usize) -> Result<Vec<Digest>> {
+fn digests(folder: &Path, files: &[&Entry], threads: usize) -> Result<Vec<Result<Digest>>> {
     // Opening through `Dir` stays inside the folder, even if a file turns into a link after the walk.
     let dir = Dir::open_ambient_dir(folder, cap_std::ambient_authority())
         .with_context(|| cannot_read(folder))?;
@@ -85,7 +85,7 @@ fn digests(folder: &Path, files: &[&Entry], threads: usize) -> Result<Vec<Digest
     let each = files
         .par_iter()
         .map(|entry| digest(&entry.path).with_context(|| cannot_read(&folder.join(&entry.path))));
-    pool.install(|| each.collect())
+    Ok(pool.install(|| each.collect()))
 }
 
 pub fn sign(args: &Sign, list: &Path, folder: &Path) -> Result<Outcome> {
@@ -101,8 +101,9 @@ pub fn sign(args: &Sign, list: &Path, folder: &Path) -> Result<Outcome> {
     }
     // A slip of the arguments must not cost a file of the release.
     let is_manifest = || {
-        input::read_up_to(list, 1 << 16).is_ok_and(|start| {
-            Manifest::parse(start.split(|&byte| byte == b'\n').next().unwrap_or_default()).is_ok()
+        let text = input::read_up_to(list, manifest::MAX_LEN);
+        text.is_ok_and(|text| {
+            text.is_empty() || Manifest::parse(&text).is_ok_and(|old| !old.0.is_empty())
         })
     };
     ensure!(
@@ -124,7 +125,17 @@ pub fn sign(args: &Sign, list: &Path, folder: &Path) -> Result<Outcome> {
         );
     }
     let digests = digests(folder, &entries.values().collect::<Vec<_>>(), args.common.threads())?;
+    let digests = digests.into_iter().collect::<Result<Vec<_>>>()?;
     let count = digests.len();
+    if folder
+        .canonicalize()
+        .is_ok_and(|folder| args.common.key.canonicalize().is_ok_and(|key| key.starts_with(folder)))
+    {
+        note(format_args!(
+            "lattisign: the private key is inside {}: do not publish the folder as it is",
+            shown(folder)
+        ));
+    }
     let text = Manifest(entries.into_keys().zip(digests).collect()).to_bytes();
     ensure!(
         text.len() <= manifest::MAX_LEN,
@@ -187,7 +198,7 @@ pub fn verify(args: &Verify, list: &Path, folder: &Path) -> Result<Outcome> {
     let Manifest(listed) = Manifest::parse(&text).with_context(|| shown(list))?;
     ensure!(!listed.is_empty(), "{} lists no files, so there is nothing to verify", shown(list));
     let found = survey(folder, [list, &signature_path])?;
-    let differences = compare(folder, &listed, &found, args.common.threads())?;
+    let (differences, outcome) = compare(folder, &listed, &found, args.common.threads())?;
     for (name, why) in &differences {
         let entry = json!({ "path": String::from_utf8_lossy(name), "valid": false, "reason": why });
         report.add(Some(format!("{}: FAILED: {why}", escaped(name))), entry);
@@ -201,20 +212,16 @@ pub fn verify(args: &Verify, list: &Path, folder: &Path) -> Result<Outcome> {
         ),
     };
     let summary = bound.summary(&[("checked", listed.len()), ("failed", differences.len())]);
-    report.finish(
-        Outcome::of(differences.len()),
-        &format!("{line} ({})", bound.description()),
-        summary,
-    )
+    report.finish(outcome, &format!("{line} ({})", bound.description()), summary)
 }
 
-/// How the folder differs from the manifest, by name.
+/// How the folder differs from the manifest, by name. An unreadable file is an error, but hides no other.
 fn compare<'a>(
     folder: &Path,
     listed: &'a BTreeMap<Vec<u8>, Digest>,
     found: &'a BTreeMap<Vec<u8>, Entry>,
     threads: usize,
-) -> Result<BTreeMap<&'a [u8], String>> {
+) -> Result<(BTreeMap<&'a [u8], String>, Outcome)> {
     let missing = listed.keys().filter(|name| !found.contains_key(*name));
     let mut differences: BTreeMap<_, _> =
         missing.map(|name| (&name[..], "missing".into())).collect();
@@ -232,10 +239,17 @@ fn compare<'a>(
         };
         differences.insert(name, difference);
     }
-    let changed = names
-        .into_iter()
-        .zip(digests(folder, &files, threads)?)
-        .filter(|(name, digest)| listed[*name] != *digest);
-    differences.extend(changed.map(|(name, _)| (&name[..], "changed".into())));
-    Ok(differences)
+    let mut unreadable = None;
+    for (name, digest) in names.into_iter().zip(digests(folder, &files, threads)?) {
+        match digest {
+            Ok(digest) if digest == listed[name] => {}
+            Ok(_) => _ = differences.insert(name, "changed".into()),
+            Err(error) => {
+                differences.insert(name, format!("{error:#}"));
+                unreadable = Some(Outcome::Error);
+            }
+        }
+    }
+    let outcome = unreadable.unwrap_or(Outcome::of(differences.len()));
+    Ok((differences, outcome))
 }

@@ -1,5 +1,6 @@
 //! `jws sign` and `jws verify`.
 
+use std::path::Path;
 use std::slice::from_ref;
 
 use anyhow::{Result, ensure};
@@ -9,7 +10,7 @@ use serde_json::json;
 use super::{conclude, create_output, inputs, verdict};
 use crate::args::{JwsFiles, JwsSign};
 use crate::lines::{Lines, batch_len};
-use crate::output::{Output, protect};
+use crate::output::{Output, protect, require_vacant};
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::staging::Access;
@@ -39,6 +40,15 @@ pub fn sign(JwsSign { typ, deterministic, files: args }: &JwsSign) -> Result<Out
         create_output(args.output.as_deref(), &args.common, from_ref(&args.file), args.force)?;
     let (progress, mut total) = (Progress::new(input::len(&args.file)), 0);
     while let Some(batch) = payloads.next_batch()? {
+        if total == 0
+            && [&b"\xef\xbb\xbf"[..], b"\xff\xfe", b"\xfe\xff"]
+                .iter()
+                .any(|mark| batch[0].starts_with(mark))
+        {
+            note(
+                "lattisign: the input begins with a byte-order mark, which is signed as part of the first payload",
+            );
+        }
         for payload in &batch {
             total += 1;
             let limit = MAX_PAYLOAD >> 20;
@@ -72,9 +82,9 @@ pub fn verify(args: &JwsFiles) -> Result<Outcome> {
     let key = keys::load(&args.common.key, &args.common.hints)?.verifying_key();
     let verifier = Verifier::new(&key)?.threads(args.common.threads());
     let mut lines = Lines::text(&args.file)?;
-    if let Some(target) = &args.output {
-        protect(target, inputs(&args.common, from_ref(&args.file)), args.force)?;
-    }
+    let target = args.output.as_deref().unwrap_or(Path::new("-"));
+    protect(target, inputs(&args.common, from_ref(&args.file)), args.force)?;
+    require_vacant(target, args.force || input::len(target) == Some(0))?;
     let mut output = Output::create(args.output.as_deref(), Access::Shared)?;
     let mut report = args.common.json.then(|| Report::new(true));
     let writes_payloads = output.path().is_some() || report.is_none();

@@ -1,19 +1,22 @@
 //! `key inspect` and `key convert`.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
-use lattisign::keyfile::{Container, Encoding, Form, Kdf, KeyFile};
+use lattisign::keyfile::{Container, Encoding, Form, Kdf, KeyFile, MAX_FILE_LEN};
 use lattisign::{Error, Zeroizing};
 use serde_json::json;
 
 use crate::args::{Convert, Inspect, Target};
-use crate::output::{Output, print, require_vacant};
+use crate::output::{Output, is_same_file, print, require_vacant};
 use crate::staging::Access;
 use crate::terminal::{self, escaped, note, shown};
 use crate::{Outcome, input, keys};
 
 pub fn inspect(args: &Inspect) -> Result<Outcome> {
     input::at_most_one_dash([&args.file].into_iter().chain(&args.hints.passphrase_file))?;
-    let file = keys::load(&args.file, &args.hints)?;
+    let bytes = input::read_secret(&args.file, MAX_FILE_LEN)?;
+    let file = keys::parse(&args.file, &bytes, &args.hints)?;
     let public = file.verifying_key();
     let (form, holds) = match file.form() {
         Form::Seed => ("seed", "private key, as its seed"),
@@ -43,8 +46,8 @@ pub fn inspect(args: &Inspect) -> Result<Outcome> {
     };
     let kdf = file.kdf().map(|kdf| if kdf == Kdf::Scrypt { "scrypt" } else { "PBKDF2" });
     let (algorithm, fingerprint, readers) =
-        (public.algorithm().name(), public.fingerprint()?, readers(&file));
-    let kid = file.key_id().map_or_else(|| public.thumbprint(), |kid| Ok(kid.into()))?;
+        (public.algorithm().name(), public.fingerprint(), readers(&file, &bytes));
+    let kid = file.key_id().map(String::from).or_else(|| public.thumbprint().ok());
 
     if args.json {
         let fields = json!({
@@ -58,7 +61,7 @@ pub fn inspect(args: &Inspect) -> Result<Outcome> {
         ("Holds", format!("{algorithm} {holds}")),
         ("Format", format!("{container}, {encoding}{encrypted}")),
         ("Fingerprint", fingerprint),
-        ("JWK kid", escaped(kid.as_bytes())),
+        ("JWK kid", kid.map_or("none".into(), |kid| escaped(kid.as_bytes()))),
         ("Read by", readers.join(", ")),
     ];
     print(&rows.map(|(name, value)| format!("{name:<13}{value}\n")).concat())?;
@@ -66,17 +69,25 @@ pub fn inspect(args: &Inspect) -> Result<Outcome> {
 }
 
 /// The tools that read a file of this form as it is.
-fn readers(file: &KeyFile) -> Vec<&'static str> {
+fn readers(file: &KeyFile, bytes: &[u8]) -> Vec<&'static str> {
     const OPENSSL: &str = "OpenSSL 3.5+";
     const PYTHON: &str = "Python cryptography";
     const JAVA: &str = "OpenJDK 25";
+    let is_tidy = match file.encoding() {
+        Encoding::Pem => bytes.split(|&c| c == b'\n').any(|line| line.starts_with(b"-----END ")),
+        Encoding::Json => {
+            bytes.trim_ascii().starts_with(b"{") && bytes.trim_ascii().ends_with(b"}")
+        }
+        encoding => encoding == Encoding::Binary,
+    };
     let others: &[_] = match (file.container(), file.form()) {
-        _ if matches!(file.encoding(), Encoding::Hex | Encoding::Base64) => &[],
+        _ if !file.verifying_key().algorithm().is_ml_dsa() => &[],
+        _ if !is_tidy => &[],
         (Container::Pkcs8, Form::Seed) => &[OPENSSL, PYTHON],
         (Container::Pkcs8, Form::Expanded) if file.kdf() != Some(Kdf::Scrypt) => &[OPENSSL, JAVA],
         (Container::Pkcs8 | Container::LegacyPkcs8, _) => &[OPENSSL],
         (Container::Spki | Container::Certificate, _) => &[OPENSSL, PYTHON, JAVA],
-        (Container::Jwk, _) => &["jwcrypto", "npm jose"],
+        (Container::Jwk, _) => &["jwcrypto"],
         (Container::Raw, Form::Seed | Form::Public) => &[PYTHON],
         _ => &[],
     };
@@ -95,11 +106,17 @@ pub fn convert(args: &Convert) -> Result<Outcome> {
     let encrypts = args.encryption.encrypt || args.new_passphrase_file.is_some();
     ensure!(is_pkcs8 || !encrypts, "only seed, expanded and both can be encrypted");
     ensure!(is_pkcs8 || args.to == Target::Public || !args.der, "a JWK has no DER form");
-    if let Some(target) = &args.output {
-        require_vacant(target, args.force)?;
-    }
-
     let file = keys::load(&args.file, &args.hints)?;
+    let target = args.output.as_deref().unwrap_or(Path::new("-"));
+    let loses_secret = file
+        .signing_key()
+        .is_ok_and(|key| !is_private || (key.seed().is_some() && args.to == Target::Expanded));
+    ensure!(
+        !(loses_secret && is_same_file(&args.file, target)),
+        "{} would lose its private key or its seed: write the result elsewhere",
+        shown(&args.file),
+    );
+    require_vacant(target, args.force)?;
     let is_exposed = is_private && !encrypts;
     ensure!(
         !(is_exposed && file.kdf().is_none() && args.hints.passphrase_file.is_some()),

@@ -21,23 +21,30 @@ pub fn run(args: &Keygen) -> Result<Outcome> {
         require_vacant(path, args.force)?;
         protect(path, &args.passphrase_file, args.force)?;
     }
+    let encrypts = args.passphrase_file.is_some() || args.encryption.encrypt;
+    ensure!(
+        args.algorithm.is_ml_dsa() || !encrypts,
+        "{} keys are raw bytes, which cannot be encrypted",
+        args.algorithm
+    );
     let encryption = keys::new_passphrase(args.passphrase_file.as_deref(), &args.encryption)?;
 
     let key = SigningKey::generate(args.algorithm)?;
-    let writer = encryption
-        .iter()
-        .fold(key.export(), |writer, (passphrase, kdf)| writer.encrypt(passphrase, *kdf));
-    let files = [
-        Staged::write_durably(private_path, writer.to_pem()?.as_bytes(), Access::Private)?,
-        Staged::write_durably(
-            public_path,
-            key.verifying_key().to_pem()?.as_bytes(),
-            Access::Shared,
-        )?,
-    ];
+    let stage = |private: &[u8], public: &[u8]| {
+        let private = Staged::write_durably(private_path, private, Access::Private)?;
+        anyhow::Ok([private, Staged::write_durably(public_path, public, Access::Shared)?])
+    };
+    let files = if args.algorithm.is_ml_dsa() {
+        let writer = encryption
+            .iter()
+            .fold(key.export(), |writer, (passphrase, kdf)| writer.encrypt(passphrase, *kdf));
+        stage(writer.to_pem()?.as_bytes(), key.verifying_key().to_pem()?.as_bytes())?
+    } else {
+        stage(key.expanded(), key.verifying_key().as_bytes())?
+    };
     staging::commit(&files, args.force)?;
 
-    let (algorithm, fingerprint) = (args.algorithm.name(), key.verifying_key().fingerprint()?);
+    let (algorithm, fingerprint) = (args.algorithm.name(), key.verifying_key().fingerprint());
     print(&match args.json {
         true => {
             let (private, public) = (private_path.to_string_lossy(), public_path.to_string_lossy());

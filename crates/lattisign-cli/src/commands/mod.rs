@@ -15,7 +15,7 @@ use clap::CommandFactory;
 use serde_json::Value;
 
 use crate::args::{Cli, Command, Common, Jws, Key};
-use crate::output::{Output, print, protect};
+use crate::output::{Output, print, protect, require_signatures};
 use crate::report::Report;
 use crate::staging::Access;
 use crate::terminal::{note, shown};
@@ -81,9 +81,9 @@ fn create_output(
     paths: &[PathBuf],
     force: bool,
 ) -> Result<Output> {
-    if let Some(target) = target {
-        protect(target, inputs(common, paths), force)?;
-    }
+    let named = target.unwrap_or(Path::new("-"));
+    protect(named, inputs(common, paths), force)?;
+    require_signatures(named, force)?;
     let output = Output::create(target, Access::Shared)?;
     ensure!(
         !common.json || output.path().is_some(),

@@ -55,10 +55,8 @@ pub fn verify(args: &Verify, list: &Path, path: &Path) -> Result<Outcome> {
     let progress = Progress::new(input::len(path));
     let (mut total, mut failed, mut unsigned) = (0, 0, 0);
     while let Some(batch) = records.next_batch()? {
-        let entries = batch
-            .iter()
-            .map(|record| signatures.next_for(record, &verifier))
-            .collect::<Result<Vec<_>>>()?;
+        let entry = |index| signatures.next_for(&batch[index..], &verifier);
+        let entries = (0..batch.len()).map(entry).collect::<Result<Vec<_>>>()?;
         let bytes = entries.iter().map(|entry| {
             entry.as_ref().and_then(|entry| entry.as_deref().ok()).unwrap_or_default()
         });

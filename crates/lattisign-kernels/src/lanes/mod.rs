@@ -53,7 +53,7 @@ pub(crate) trait Simd: Copy {
 }
 
 /// Signed 32-bit lanes. Arithmetic wraps, and `>>` copies the sign.
-pub(crate) trait Ints:
+pub trait Ints:
     Copy
     + Add<Output = Self>
     + Sub<Output = Self>

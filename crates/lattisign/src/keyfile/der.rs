@@ -70,18 +70,22 @@ pub(super) fn malformed(why: impl core::fmt::Display) -> KeyFileError {
     KeyFileError::Malformed(format!("{why}"))
 }
 
-pub(super) fn unwritable(why: impl core::fmt::Display) -> KeyFileError {
-    KeyFileError::Unwritable(format!("{why}"))
+pub(super) fn unwritable(why: impl core::fmt::Display) -> Error {
+    KeyFileError::Unwritable(format!("{why}")).into()
 }
 
 /// RFC 9881, section 2. The parameters are absent.
-pub(crate) fn identifier(
-    algorithm: Algorithm,
-) -> Result<AlgorithmIdentifierRef<'static>, KeyFileError> {
+pub(crate) fn identifier(algorithm: Algorithm) -> Result<AlgorithmIdentifierRef<'static>, Error> {
     let oid = match algorithm {
         Algorithm::MlDsa44 => const { ObjectIdentifier::new_unwrap("2.16.840.1.101.3.4.3.17") },
         Algorithm::MlDsa65 => const { ObjectIdentifier::new_unwrap("2.16.840.1.101.3.4.3.18") },
         Algorithm::MlDsa87 => const { ObjectIdentifier::new_unwrap("2.16.840.1.101.3.4.3.19") },
+        _ => {
+            return Err(Error::NotMlDsa {
+                algorithm,
+                feature: "PKCS#8 or SubjectPublicKeyInfo form",
+            });
+        }
     };
     Ok(AlgorithmIdentifierRef { oid, parameters: None })
 }
@@ -107,6 +111,7 @@ fn describe(oid: ObjectIdentifier) -> String {
         [1, 3, 101, 113] => "an Ed448 key",
         [2, 16, 840, 1, 101, 3, 4, 3, 20..=31] => "an SLH-DSA key",
         [2, 16, 840, 1, 101, 3, 4, 4, _] => "an ML-KEM key",
+        [1, 3, 6, 1, 4, 1, 2, 267, ..] => "a Dilithium key, which is read only as raw bytes",
         _ => return format!("a key of algorithm {oid}"),
     })
 }
@@ -199,14 +204,14 @@ pub(super) fn bare_private_key(
     Some(key.map(|key| KeyFile::private(key, form, container)))
 }
 
-pub(super) fn encode_public(key: &VerifyingKey) -> Result<Document, KeyFileError> {
+pub(super) fn encode_public(key: &VerifyingKey) -> Result<Document, Error> {
     let algorithm = identifier(key.algorithm())?;
     let subject_public_key = BitStringRef::from_bytes(key.as_bytes()).map_err(unwritable)?;
     Document::encode_msg(&SubjectPublicKeyInfoRef { algorithm, subject_public_key })
         .map_err(unwritable)
 }
 
-pub(super) fn encode_private(key: &SigningKey, form: Form) -> Result<SecretDocument, KeyFileError> {
+pub(super) fn encode_private(key: &SigningKey, form: Form) -> Result<SecretDocument, Error> {
     let algorithm = identifier(key.algorithm())?;
     let seed = || key.seed().ok_or(KeyFileError::NoSeed);
     let both = |seed| [OctetStringRef::new(seed)?, OctetStringRef::new(key.expanded())?].to_der();

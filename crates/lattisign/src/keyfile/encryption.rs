@@ -26,7 +26,7 @@ pub enum Kdf {
 
 pub(super) fn encrypt(plain: &[u8], passphrase: &[u8], kdf: Kdf) -> Result<SecretDocument, Error> {
     if passphrase.is_empty() {
-        return Err(unwritable("the passphrase is empty").into());
+        return Err(unwritable("the passphrase is empty"));
     }
     let (mut salt, mut iv) = ([0; 16], [0; 16]);
     system_randomness(&mut salt)?;
@@ -56,7 +56,7 @@ pub(super) fn encrypt(plain: &[u8], passphrase: &[u8], kdf: Kdf) -> Result<Secre
             OctetStringRef::new(ciphertext)?.into(),
         ])
     };
-    Ok(envelope().map_err(unwritable)?)
+    envelope().map_err(unwritable)
 }
 
 /// Checks the scheme and its cost before it asks for a passphrase. A wrong one may yield noise.

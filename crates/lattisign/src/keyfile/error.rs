@@ -1,6 +1,7 @@
 //! Why a key file cannot be read or written.
 
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use super::MAX_FILE_LEN;
 use crate::Algorithm;
@@ -39,6 +40,9 @@ pub enum KeyFileError {
 
     #[error("it holds {0} different keys, and nothing says which to use")]
     Ambiguous(usize),
+
+    #[error("it holds several keys, among them those with the kids {0:?}")]
+    KeyIdNeeded(Vec<String>),
 
     #[error("it holds no ML-DSA key whose kid is {0:?}")]
     NoSuchKeyId(String),

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
-use super::der::{PUBLIC_KEY_DIFFERS, identifier, malformed};
+use super::der::{PUBLIC_KEY_DIFFERS, malformed};
 use super::text::from_base64;
 use super::{Container, Encoding, Form, KeyFile, KeyFileError};
 use crate::{Algorithm, Error, SigningKey, VerifyingKey};
@@ -67,7 +67,7 @@ impl Jwk<'_> {
             (Some(kty), None) => return Err(foreign(format!("a JWK of type {kty:?}"))),
         }
         let name = self.alg.as_deref().ok_or_else(|| malformed("the JWK has no \"alg\""))?;
-        let algorithm = name.parse().ok().filter(|algorithm| Algorithm::ML_DSA.contains(algorithm));
+        let algorithm = name.parse().ok().filter(|algorithm| Algorithm::is_ml_dsa(*algorithm));
         let algorithm = algorithm.ok_or_else(|| foreign(format!("a JWK for {name:?}")))?;
         let decode = |name, text: &str| {
             from_base64(text.as_bytes())
@@ -95,7 +95,7 @@ impl Jwk<'_> {
 impl VerifyingKey {
     /// The members that RFC 7638 hashes, in its order, without the braces.
     fn required_members(&self) -> Result<String, Error> {
-        identifier(self.algorithm())?;
+        self.algorithm().require_ml_dsa("JWK or JWS form")?;
         let public = Base64UrlUnpadded::encode_string(self.as_bytes());
         Ok(format!(r#""alg":"{}","kty":"AKP","pub":"{public}""#, self.algorithm()))
     }

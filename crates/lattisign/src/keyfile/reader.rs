@@ -162,7 +162,18 @@ impl<'a> Reader<'a> {
                 return Err(KeyFileError::NoSuchKeyId(wanted.into()).into());
             }
         }
-        choose(keys.iter().map(jwk::Jwk::read))
+        let usable = keys.iter().filter(|key| key.read().is_ok());
+        match choose(keys.iter().map(jwk::Jwk::read)) {
+            Err(Error::KeyFile(KeyFileError::Ambiguous(_)))
+                if self.key_id.is_none() && keys.iter().all(|key| key.kid.is_some()) =>
+            {
+                Err(KeyFileError::KeyIdNeeded(
+                    usable.filter_map(|key| key.kid.clone()).take(8).collect(),
+                )
+                .into())
+            }
+            chosen => chosen,
+        }
     }
 }
 
@@ -191,7 +202,7 @@ fn choose(entries: impl Iterator<Item = Result<KeyFile, Error>>) -> Result<KeyFi
 }
 
 fn is_raw_len(len: usize) -> bool {
-    Algorithm::ML_DSA.into_iter().any(|algorithm| {
+    Algorithm::all().any(|algorithm| {
         let (public, expanded) = (algorithm.public_key_len(), algorithm.expanded_key_len());
         [SEED_LEN, public, expanded, expanded + public].contains(&len)
     })

@@ -42,7 +42,7 @@ impl<'a> Writer<'a> {
     /// The key as PEM.
     pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
         let label = if self.encryption.is_some() { "ENCRYPTED PRIVATE KEY" } else { "PRIVATE KEY" };
-        Ok(self.document()?.to_pem(label, LineEnding::LF).map_err(unwritable)?)
+        self.document()?.to_pem(label, LineEnding::LF).map_err(unwritable)
     }
 
     fn document(&self) -> Result<SecretDocument, Error> {
@@ -83,11 +83,13 @@ impl VerifyingKey {
 
     /// The same, as PEM.
     pub fn to_pem(&self) -> Result<String, Error> {
-        Ok(encode_public(self)?.to_pem("PUBLIC KEY", LineEnding::LF).map_err(unwritable)?)
+        encode_public(self)?.to_pem("PUBLIC KEY", LineEnding::LF).map_err(unwritable)
     }
 
     /// The SHA-256 of [`to_der`](Self::to_der) in hex, as `openssl pkey -pubout -outform DER | sha256sum` gives it.
-    pub fn fingerprint(&self) -> Result<String, Error> {
-        Ok(format!("{:x}", base16ct::HexDisplay(&Sha256::digest(self.to_der()?))))
+    /// A Dilithium key has no DER, so its raw bytes are hashed.
+    pub fn fingerprint(&self) -> String {
+        let digest = Sha256::digest(self.to_der().as_deref().unwrap_or(self.as_bytes()));
+        format!("{:x}", base16ct::HexDisplay(&digest))
     }
 }

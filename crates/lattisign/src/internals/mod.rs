@@ -1,6 +1,12 @@
 //! The one door for this project's tests, benchmarks and lab. Nothing here is stable.
 
+mod experiment;
+mod leaky;
+
+pub use experiment::{Event, Experiment, Level, Plan, Signed, expand_key_again};
 pub use lattisign_kernels::Backend;
+pub use lattisign_kernels::strategy::Strategy;
+pub use leaky::{LEAK_WARNING, LeakySigner, Sampler};
 
 use crate::{Algorithm, Error, SigningKey, VerifyingKey};
 
