@@ -1,0 +1,124 @@
+//! Table 12: the product alone, under every strategy and on every back end.
+
+use std::hint::black_box;
+
+use anyhow::Result;
+use lattisign::Algorithm;
+use lattisign::internals::{Backend, Strategy};
+use lattisign_kernels::strategy::{MatrixProduct, Shape};
+use lattisign_kernels::{Matrix, NttPoly};
+
+use super::{LEVELS, TIMED, paper_shape};
+use crate::lab::Lab;
+use crate::stats::{Estimate, saving, seconds};
+use crate::table::{Cell, Table, text};
+
+/// For each of [`TIMED`]: the reference's cycles, the batch's, and the percentage as printed.
+const TABLE_12: [(f64, f64, &str); 4] = [
+    (2_555_202.0, 1_532_297.0, "40.03"),
+    (2_555_202.0, 1_809_040.0, "29.20"),
+    (4_723_348.0, 3_331_311.0, "29.47"),
+    (5_715_468.0, 4_914_677.0, "14.01"),
+];
+
+/// Products in one timing.
+const PRODUCTS: usize = 20;
+
+struct Timing {
+    algorithm: Algorithm,
+    backend: Backend,
+    strategy: Strategy,
+    nanoseconds: Estimate,
+    saved: Estimate,
+}
+
+fn time_strategies(lab: &Lab, backend: Backend, algorithm: Algorithm) -> Result<Vec<Timing>> {
+    let shape @ Shape { k, l, p } = paper_shape(algorithm);
+    let mut polys = vec![NttPoly::default(); (k + p) * l];
+    backend.sample_uniform(lab.messages(0..polys.len()).as_flattened(), 32, &mut polys);
+    let (a, y) = polys.split_at(k * l);
+    let (mut matrix, mut w) = (Matrix::new(backend, k, l + 1), vec![NttPoly::default(); k * p]);
+    a.iter().enumerate().for_each(|(at, entry)| matrix.set(at / l, at % l, entry));
+
+    let strategies: Vec<_> =
+        Strategy::ALL.into_iter().filter(|strategy| strategy.fits(shape).is_ok()).collect();
+    let products: Vec<_> =
+        strategies.iter().map(|&strategy| MatrixProduct::new(&matrix, l, strategy)).collect();
+    let mut times = vec![Vec::new(); products.len()];
+    for _ in 0..lab.repeats(300) {
+        for (product, times) in products.iter().zip(&mut times) {
+            times.push(seconds(|| {
+                (0..PRODUCTS).for_each(|_| product.multiply(p, black_box(y), black_box(&mut w)));
+                Ok(())
+            })?);
+        }
+    }
+    let timing = |(strategy, own): (Strategy, &Vec<f64>)| {
+        let nanoseconds = Estimate::mean(own).map(|seconds| seconds * 1e9 / (PRODUCTS * p) as f64);
+        Timing {
+            algorithm,
+            backend,
+            strategy,
+            nanoseconds,
+            saved: Estimate::saving(&times[0], own),
+        }
+    };
+    Ok(strategies.into_iter().zip(&times).map(timing).collect())
+}
+
+/// `ours` gives a cell for each back end.
+fn table_12(backends: &[&str], ours: impl Fn(Algorithm, Strategy) -> Vec<Cell>) -> Table {
+    let title =
+        "Table 12: % of the product's time saved. The paper's is also recomputed from its cycles";
+    let mut table =
+        Table::new(title, &[&["level", "strategy", "from its cycles"], backends].concat());
+    for ((algorithm, strategy), (reference, batch, printed)) in TIMED.into_iter().zip(TABLE_12) {
+        let paper = [
+            text(algorithm),
+            text(strategy.name()),
+            Cell::Compared(printed, saving(reference, batch)),
+        ];
+        table.add(paper.into_iter().chain(ours(algorithm, strategy)));
+    }
+    table
+}
+
+pub fn run(lab: &Lab) -> Result<()> {
+    let (progress, mut timings) =
+        (lab.progress("Timing products", 3 * lab.backends.len()), Vec::new());
+    for &backend in &lab.backends {
+        for algorithm in LEVELS {
+            timings.extend(time_strategies(lab, backend, algorithm)?);
+            progress.inc(1);
+        }
+    }
+    drop(progress);
+
+    let columns = ["back end", "level", "strategy", "ns an attempt", "saved %"];
+    let mut table =
+        Table::new("Each strategy's time at the paper's p, against the schoolbook's", &columns);
+    for Timing { algorithm, backend, strategy, nanoseconds, saved } in &timings {
+        table.add([
+            text(backend.name()),
+            text(algorithm),
+            text(strategy.name()),
+            Cell::Measured(*nanoseconds, 0),
+            Cell::Measured(*saved, 1),
+        ]);
+    }
+    lab.table("strategy-times", &table)?;
+
+    let names: Vec<_> = lab.backends.iter().map(|backend| backend.name()).collect();
+    let ours = |algorithm, strategy| {
+        let rows = timings
+            .iter()
+            .filter(|timing| (timing.algorithm, timing.strategy) == (algorithm, strategy));
+        rows.map(|timing| Cell::Measured(timing.saved, 1)).collect()
+    };
+    lab.table("table-12", &table_12(&names, ours))
+}
+
+#[test]
+fn table_12_follows_from_its_cycles() {
+    assert_eq!(table_12(&[], |_, _| vec![]).disagreements(), (4, vec![]));
+}

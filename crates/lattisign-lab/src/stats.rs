@@ -1,0 +1,105 @@
+//! Measurements and their 95% intervals.
+
+use std::time::Instant;
+
+use anyhow::Result;
+
+/// A value, with the ends of its interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Estimate {
+    /// For a normal error.
+    pub fn normal(value: f64, standard_error: f64) -> Self {
+        Self::within(value, 1.96 * standard_error)
+    }
+
+    fn within(value: f64, margin: f64) -> Self {
+        Self { value, low: value - margin, high: value + margin }
+    }
+
+    /// The mean of two or more samples, by Student's t.
+    pub fn mean(samples: &[f64]) -> Self {
+        let n = samples.len() as f64;
+        let mean = samples.iter().sum::<f64>() / n;
+        let variance = samples.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (n - 1.0);
+        let t = match samples.len() - 1 {
+            few @ 1..=4 => [12.706, 4.303, 3.182, 2.776][few - 1],
+            // A series in 1/ν, within 0.5% from five degrees of freedom on.
+            _ => 1.96 + 2.372 / (n - 1.0) + 2.823 / (n - 1.0).powi(2) + 2.556 / (n - 1.0).powi(3),
+        };
+        Self::within(mean, t * (variance / n).sqrt())
+    }
+
+    /// The median of samples, with the range that holds the middle 95% of them.
+    pub fn spread(samples: &[f64]) -> Self {
+        let mut sorted = samples.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let (n, tail) = (sorted.len(), sorted.len() / 40);
+        Self {
+            value: (sorted[(n - 1) / 2] + sorted[n / 2]) / 2.0,
+            low: sorted[tail],
+            high: sorted[n - 1 - tail],
+        }
+    }
+
+    /// The chance of success, from independent tries.
+    pub fn proportion(successes: usize, tries: usize) -> Self {
+        let p = successes as f64 / tries as f64;
+        Self::normal(p, (p * (1.0 - p) / tries as f64).sqrt())
+    }
+
+    /// Through a function that only rises or only falls.
+    pub fn map(self, f: impl Fn(f64) -> f64) -> Self {
+        let (a, b) = (f(self.low), f(self.high));
+        Self { value: f(self.value), low: a.min(b), high: a.max(b) }
+    }
+
+    /// The percentage of time saved, from pairs of times taken side by side. Their ratios are
+    /// averaged as logarithms, so that a disturbance of either side counts alike.
+    pub fn saving(before: &[f64], after: &[f64]) -> Self {
+        let ratios: Vec<_> =
+            before.iter().zip(after).map(|(before, after)| (after / before).ln()).collect();
+        Self::mean(&ratios).map(|ratio| 100.0 * (1.0 - ratio.exp()))
+    }
+}
+
+/// The percentage saved.
+pub fn saving(before: f64, after: f64) -> f64 {
+    100.0 * (1.0 - after / before)
+}
+
+/// The seconds that `work` takes.
+pub fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let start = Instant::now();
+    let result = std::hint::black_box(work()?);
+    let elapsed = start.elapsed();
+    drop(result);
+    Ok(elapsed.as_secs_f64())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn intervals_match_the_tables_of_students_t() {
+        for (n, t) in [(2, 12.706), (5, 2.776), (6, 2.571), (11, 2.228), (31, 2.042)] {
+            // 0, 1, …, n − 1 have the variance n(n + 1) / 12.
+            let estimate = Estimate::mean(&(0..n).map(f64::from).collect::<Vec<_>>());
+            let expected = t * (f64::from(n + 1) / 12.0).sqrt();
+            assert_eq!(estimate.value, f64::from(n - 1) / 2.0);
+            assert!(((estimate.high - estimate.value) / expected - 1.0).abs() < 0.005);
+        }
+    }
+
+    #[test]
+    fn a_spread_leaves_out_a_fortieth_at_each_end() {
+        let spread = Estimate::spread(&(0..80).rev().map(f64::from).collect::<Vec<_>>());
+        assert_eq!(spread, Estimate { value: 39.5, low: 2.0, high: 77.0 });
+    }
+}
