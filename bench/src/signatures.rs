@@ -112,6 +112,16 @@ fn our_entrants<'a>(backend: Backend, key: &'a SigningKey, signed: &'a Signed) -
             })
         }));
     }
+    // Two callers that share nothing show how much of a second core this machine really gives.
+    let mut buffers = [(); 2].map(|()| vec![0; MESSAGES / 2 * signed.len]);
+    entrants.push(Entrant::new(SIGN, format!("{name}, 2 separate callers"), move |_| {
+        std::thread::scope(|scope| {
+            for (half, buffer) in signed.messages.chunks(MESSAGES / 2).zip(&mut buffers) {
+                scope.spawn(move || key.signing().sign_batch_into(half, buffer).unwrap());
+            }
+        });
+        MESSAGES
+    }));
     entrants.push(Entrant::new(GENERATE, &name, move |round| {
         each_batch(round, 1, |one| {
             drop(black_box(internals::from_seed(backend, algorithm, &seed(one.start))))

@@ -63,7 +63,14 @@ pub(crate) fn montgomery_reduce<S: Simd>(simd: S, even: Wide<S>, odd: Wide<S>) -
     S::Ints::high_halves(clear_low_half(simd, even), clear_low_half(simd, odd))
 }
 
-type Wide<S> = <<S as Simd>::Ints as Ints>::Wide;
+/// Montgomery's reduction of one value: x / 2^32 mod q, at most |x| / 2^32 + q/2 in size.
+#[cfg(feature = "research")]
+#[inline(always)]
+pub fn montgomery_reduce_one(x: i64) -> i32 {
+    ((x - i64::from((x as i32).wrapping_mul(Q_INVERSE)) * i64::from(Q)) >> 32) as i32
+}
+
+pub(crate) type Wide<S> = <<S as Simd>::Ints as Ints>::Wide;
 
 /// Subtracts the multiple of q that leaves a multiple of 2^32.
 #[inline(always)]

@@ -44,7 +44,7 @@ impl Backend {
 /// One cache line of one entry.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Line([i32; MAX_WIDTH]);
+pub(crate) struct Line(pub(crate) [i32; MAX_WIDTH]);
 
 /// A public matrix of NTT-domain polynomials, prepared to be multiplied many times.
 pub struct Matrix {
@@ -76,11 +76,11 @@ impl Matrix {
         })
     }
 
-    /// An entry's scaled values, from `at` to the end of that line.
+    /// The lines that hold value `at` of each entry, from the start of `row` on.
     #[cfg(feature = "research")]
     #[inline(always)]
-    pub(crate) fn values(&self, row: usize, column: usize, at: usize) -> &[i32] {
-        &self.lines[(at / MAX_WIDTH * self.rows + row) * self.columns + column].0[at % MAX_WIDTH..]
+    pub(crate) fn row(&self, row: usize, at: usize) -> &[Line] {
+        &self.lines[(at / MAX_WIDTH * self.rows + row) * self.columns..]
     }
 
     /// Multiplies by `vector`, and divides by 256 ready for [`Backend::inverse_ntt`].

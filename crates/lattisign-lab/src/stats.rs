@@ -35,16 +35,17 @@ impl Estimate {
         Self::within(mean, t * (variance / n).sqrt())
     }
 
-    /// The median of samples, with the range that holds the middle 95% of them.
+    /// The mean of two or more samples, with the range in which 95% of single ones would fall.
     pub fn spread(samples: &[f64]) -> Self {
-        let mut sorted = samples.to_vec();
-        sorted.sort_by(f64::total_cmp);
-        let (n, tail) = (sorted.len(), sorted.len() / 40);
-        Self {
-            value: (sorted[(n - 1) / 2] + sorted[n / 2]) / 2.0,
-            low: sorted[tail],
-            high: sorted[n - 1 - tail],
-        }
+        let mean = Self::mean(samples);
+        Self::within(mean.value, (mean.high - mean.value) * (samples.len() as f64 + 1.0).sqrt())
+    }
+
+    /// `self / other`, for independent estimates with small errors.
+    pub fn over(self, other: Self) -> Self {
+        let (ratio, relative) =
+            (self.value / other.value, |x: Self| (x.high - x.low) / 2.0 / x.value);
+        Self::within(ratio, ratio * relative(self).hypot(relative(other)))
     }
 
     /// The chance of success, from independent tries.
@@ -98,8 +99,8 @@ mod tests {
     }
 
     #[test]
-    fn a_spread_leaves_out_a_fortieth_at_each_end() {
-        let spread = Estimate::spread(&(0..80).rev().map(f64::from).collect::<Vec<_>>());
-        assert_eq!(spread, Estimate { value: 39.5, low: 2.0, high: 77.0 });
+    fn a_spread_tends_to_1_96_standard_deviations() {
+        let spread = Estimate::spread(&[4.0, 6.0].repeat(5000));
+        assert!((spread.low - 3.04).abs() < 0.001 && (spread.high - 6.96).abs() < 0.001);
     }
 }

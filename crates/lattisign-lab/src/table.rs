@@ -46,6 +46,7 @@ impl Cell {
     fn to_text(&self) -> String {
         let fields: Vec<_> = self.fields().into_iter().map(|(_, field)| field).collect();
         match &fields[..] {
+            [_, low, high] if high == "inf" => format!("over {low}"),
             [value, low, high] => format!("{value} [{low}, {high}]"),
             [printed, ours] if self.disagreement().is_some() => format!("{printed} ≠ {ours}"),
             [printed, ours] => format!("{printed} | {ours}"),

@@ -155,43 +155,50 @@ impl<'a, R: Recipe> Round<'a, R> {
             backend.inverse_ntt(product, out);
         };
 
-        // Early-Eval: stop at the first polynomial out of bounds. r0 fails more often, so it leads.
         // Where w0 − c·s2 is within its bound, it equals the standard's LowBits(w − c·s2).
         let r0 = part_mut(&mut self.lows, slot, params.k);
         let mask = part(&self.masks, slot, params.z_len());
-        let mut passed = true;
-        for i in 0..params.k + params.l {
-            let half = if i % 2 == 0 {
-                times_c(&self.key.secret_pairs[i / 2], scratch);
-                Part::Low
-            } else {
-                Part::High
-            };
-            passed &= match r0.get_mut(i) {
-                Some(r0) => backend.add_and_check(r0, scratch, half, params.r0_bound()),
-                None => {
-                    let i = i - params.k;
-                    backend.unpack(
-                        params.z_packing(),
-                        part(mask, i, params.z_packing().bytes()),
-                        &mut z[i],
-                    );
-                    backend.add_and_check(&mut z[i], scratch, half, params.z_bound())
-                }
-            };
-            let decides = self.recipe.early_eval() || i + 1 == params.k + params.l;
-            if decides
-                && !declassify(
-                    passed,
-                    "each polynomial fails with a chance that is the same for every key",
-                )
-            {
-                return false;
-            }
+        let mut within_bounds = |polys: Range<usize>| {
+            // Numbers below k are polynomials of r0, and the rest are z's. An odd one follows its
+            // even partner, whose product holds both.
+            polys.fold(true, |passed, i| {
+                let half = if i % 2 == 0 {
+                    times_c(&self.key.secret_pairs[i / 2], scratch);
+                    Part::Low
+                } else {
+                    Part::High
+                };
+                let (sum, bound) = match r0.get_mut(i) {
+                    Some(r0) => (r0, params.r0_bound()),
+                    None => {
+                        let (i, packing) = (i - params.k, params.z_packing());
+                        backend.unpack(packing, part(mask, i, packing.bytes()), &mut z[i]);
+                        (&mut z[i], params.z_bound())
+                    }
+                };
+                passed & backend.add_and_check(sum, scratch, half, bound)
+            })
+        };
+        let mut passes = |polys| {
+            declassify(
+                within_bounds(polys),
+                "each polynomial fails with a chance that is the same for every key",
+            )
+        };
+        let (k, end) = (params.k, params.k + params.l);
+        let accepted = match self.recipe.early_eval() {
+            // One polynomial at a time. r0 fails more often, so it leads.
+            true => (0..end).all(|i| passes(i..i + 1)),
+            // As the reference implementation does: all of z, and then all of r0.
+            false => passes(k..end) && passes(0..k),
+        };
+        if !accepted {
+            return false;
         }
 
         let w1 = &part(&self.transcripts, slot, params.transcript_len())[DIGEST_LEN..];
         let mut h = [Hints::default(); MAX_K];
+        let mut passed = true;
         for (row, r0) in r0.iter_mut().enumerate() {
             times_c(&self.key.t0[row], scratch);
             passed &= backend.norm_below(scratch, params.gamma2.value());

@@ -35,6 +35,9 @@ impl SigningKey {
     }
 
     /// The key that a 32-byte seed ξ stands for (Algorithm 6).
+    ///
+    /// Use a seed with one algorithm only. Dilithium derives the same masking secret at every level,
+    /// so signing one μ deterministically at two of them can give the keys away.
     pub fn from_seed(algorithm: Algorithm, seed: &[u8]) -> Result<Self, Error> {
         Self::from_seed_on(backend::chosen()?, algorithm, seed)
     }

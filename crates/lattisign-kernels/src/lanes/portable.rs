@@ -1,6 +1,5 @@
 //! Lanes as plain arrays, for any CPU. Also the definition that the other back ends must match.
 
-use core::array::from_fn;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
 use super::{Ints, KeccakLanes, Simd, Words, copy_truncated, zero_extended};
@@ -24,29 +23,41 @@ pub(crate) struct I32x8([i32; WIDTH]);
 #[derive(Clone, Copy)]
 pub(crate) struct I64x4([i64; WIDTH / 2]);
 
+/// As `array::from_fn`, whose closure is left out of line in a large kernel.
+macro_rules! array {
+    (4, |$i:ident| $lane:expr) => { array!([0 1 2 3] $i $lane) };
+    (8, |$i:ident| $lane:expr) => { array!([0 1 2 3 4 5 6 7] $i $lane) };
+    ([$($index:literal)+] $i:ident $lane:expr) => {
+        [$({
+            let $i: usize = $index;
+            $lane
+        }),+]
+    };
+}
+
 macro_rules! operators {
-    ($vector:ident: $($operator:ident :: $method:ident = $scalar:ident),+) => {$(
+    ($vector:ident, $len:tt: $($operator:ident :: $method:ident = $scalar:ident),+) => {$(
         impl $operator for $vector {
             type Output = Self;
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self(from_fn(|i| self.0[i].$scalar(other.0[i])))
+                Self(array!($len, |i| self.0[i].$scalar(other.0[i])))
             }
         }
     )+};
 }
 
-operators!(I32x8: Add::add = wrapping_add, Sub::sub = wrapping_sub, Mul::mul = wrapping_mul);
-operators!(I32x8: BitAnd::bitand = bitand, BitOr::bitor = bitor, BitXor::bitxor = bitxor);
-operators!(I64x4: Add::add = wrapping_add, Sub::sub = wrapping_sub);
+operators!(I32x8, 8: Add::add = wrapping_add, Sub::sub = wrapping_sub, Mul::mul = wrapping_mul);
+operators!(I32x8, 8: BitAnd::bitand = bitand, BitOr::bitor = bitor, BitXor::bitxor = bitxor);
+operators!(I64x4, 4: Add::add = wrapping_add, Sub::sub = wrapping_sub);
 
 impl Shl<u32> for I32x8 {
     type Output = Self;
 
     #[inline(always)]
     fn shl(self, count: u32) -> Self {
-        Self(from_fn(|i| self.0[i] << count))
+        Self(array!(8, |i| self.0[i] << count))
     }
 }
 
@@ -55,7 +66,7 @@ impl Shr<u32> for I32x8 {
 
     #[inline(always)]
     fn shr(self, count: u32) -> Self {
-        Self(from_fn(|i| self.0[i] >> count))
+        Self(array!(8, |i| self.0[i] >> count))
     }
 }
 
@@ -72,18 +83,18 @@ impl Simd for Portable {
     #[inline(always)]
     fn load(self, values: &[i32]) -> I32x8 {
         let values = &values[..WIDTH];
-        I32x8(from_fn(|i| values[i]))
+        I32x8(array!(8, |i| values[i]))
     }
 
     #[inline(always)]
     fn load_bytes(self, bytes: &[u8]) -> I32x8 {
         let bytes = zero_extended::<{ 4 * WIDTH }>(bytes);
-        I32x8(from_fn(|i| i32::from_le_bytes(bytes.as_chunks().0[i])))
+        I32x8(array!(8, |i| i32::from_le_bytes(bytes.as_chunks().0[i])))
     }
 
     #[inline(always)]
     fn spread_bits(self, bits: u32) -> I32x8 {
-        I32x8(from_fn(|i| (bits << (31 - i)) as i32 >> 31))
+        I32x8(array!(8, |i| (bits << (31 - i)) as i32 >> 31))
     }
 }
 
@@ -106,12 +117,12 @@ impl Ints for I32x8 {
 
     #[inline(always)]
     fn shift_left(self, counts: Self) -> Self {
-        Self(from_fn(|i| self.0[i].unbounded_shl(counts.0[i] as u32)))
+        Self(array!(8, |i| self.0[i].unbounded_shl(counts.0[i] as u32)))
     }
 
     #[inline(always)]
     fn shift_right(self, counts: Self) -> Self {
-        Self(from_fn(|i| (self.0[i] as u32).unbounded_shr(counts.0[i] as u32) as i32))
+        Self(array!(8, |i| (self.0[i] as u32).unbounded_shr(counts.0[i] as u32) as i32))
     }
 
     #[inline(always)]
@@ -121,32 +132,32 @@ impl Ints for I32x8 {
 
     #[inline(always)]
     fn mul_even(self, other: Self) -> I64x4 {
-        I64x4(from_fn(|i| i64::from(self.0[2 * i]) * i64::from(other.0[2 * i])))
+        I64x4(array!(4, |i| i64::from(self.0[2 * i]) * i64::from(other.0[2 * i])))
     }
 
     #[inline(always)]
     fn odd_to_even(self) -> Self {
-        Self(from_fn(|i| self.0[i | 1]))
+        Self(array!(8, |i| self.0[i | 1]))
     }
 
     #[inline(always)]
     fn low_halves(wide: I64x4) -> Self {
-        Self(from_fn(|i| wide.0[i / 2] as i32))
+        Self(array!(8, |i| wide.0[i / 2] as i32))
     }
 
     #[inline(always)]
     fn high_halves(even: I64x4, odd: I64x4) -> Self {
-        Self(from_fn(|i| ([even, odd][i % 2].0[i / 2] >> 32) as i32))
+        Self(array!(8, |i| ([even, odd][i % 2].0[i / 2] >> 32) as i32))
     }
 
     #[inline(always)]
     fn mul_high(self, other: Self) -> Self {
-        Self(from_fn(|i| ((i64::from(self.0[i]) * i64::from(other.0[i])) >> 32) as i32))
+        Self(array!(8, |i| ((i64::from(self.0[i]) * i64::from(other.0[i])) >> 32) as i32))
     }
 
     #[inline(always)]
     fn permute(self, indices: Self) -> Self {
-        Self(from_fn(|i| self.0[indices.0[i] as usize % WIDTH]))
+        Self(array!(8, |i| self.0[indices.0[i] as usize % WIDTH]))
     }
 
     #[inline(always)]
@@ -164,7 +175,7 @@ impl Ints for I32x8 {
     fn unzip(self, other: Self) -> (Self, Self) {
         let both = [self.0, other.0];
         let both = both.as_flattened();
-        (Self(from_fn(|i| both[2 * i])), Self(from_fn(|i| both[2 * i + 1])))
+        (Self(array!(8, |i| both[2 * i])), Self(array!(8, |i| both[2 * i + 1])))
     }
 
     #[inline(always)]

@@ -11,6 +11,7 @@ use alloc::vec::Vec;
 
 pub use polynomials::MatrixProduct;
 
+pub use crate::field::montgomery_reduce_one;
 use crate::ring::dot;
 pub use crate::ring::{Additive, Entry};
 
@@ -66,7 +67,9 @@ impl Strategy {
     /// What the strategy needs, if `shape` lacks it.
     pub fn fits(self, Shape { k, l, p }: Shape) -> Result<(), &'static str> {
         match self {
-            _ if k == 0 || l == 0 || p == 0 => Err("k, l and p of at least 1"),
+            _ if !(1..=8).contains(&k) || !(1..=8).contains(&l) || p == 0 => {
+                Err("k and l from 1 to 8, and p of at least 1")
+            }
             Self::Strassen | Self::Winograd | Self::CenkHasan if (k, l, p) != (4, 4, 4) => {
                 Err("k = l = p = 4")
             }

@@ -2,13 +2,14 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::num::Wrapping;
 
-use super::{Shape, Strategy};
+use super::{Entry, Shape, Strategy, montgomery_reduce_one};
 use crate::backend::dispatch;
-use crate::field::{Factor, montgomery_reduce, power, scale};
-use crate::lanes::{Ints, Simd};
+use crate::field::{Factor, Wide, montgomery_reduce, power, scale};
+use crate::lanes::{Ints, MAX_WIDTH, Simd, unroll};
 use crate::ntt::{INVERSE_BOUND, NTT_BOUND};
-use crate::poly::{NttPoly, offsets, within};
+use crate::poly::{N, NttPoly, offsets, within};
 use crate::product::Matrix;
 use crate::secret::wipe_with;
 
@@ -27,17 +28,18 @@ const TWO_TO_32: Factor = Factor::new(power(2, 32));
 impl<'a> MatrixProduct<'a> {
     /// Does the work that depends on the matrix alone.
     pub fn new(matrix: &'a Matrix, l: usize, strategy: Strategy) -> Self {
+        assert!(matrix.rows <= 8 && l <= 8);
         let shape = Shape { k: matrix.rows, l, p: 1 };
         let mut prepared = vec![NttPoly::default(); shape.k];
         let out = &mut prepared;
         if strategy.fits(shape).is_ok() {
             dispatch!(matrix.backend, |simd| {
                 let zero = simd.splat(0);
-                let mut a = [vec![zero; shape.k * l], vec![zero; shape.k * l]];
+                let (mut even, mut odd) = (vec![zero; shape.k * l], vec![zero; shape.k * l]);
                 for at in offsets(simd) {
-                    load_matrix(simd, matrix, shape, at, &mut a);
-                    let even = strategy.prepare(shape, &a[0], zero.mul_even(zero));
-                    let odd = strategy.prepare(shape, &a[1], zero.mul_even(zero));
+                    load_matrix(simd, matrix, shape, at, &mut even, &mut odd);
+                    let even = strategy.prepare(shape, &even, zero.mul_even(zero));
+                    let odd = strategy.prepare(shape, &odd, zero.mul_even(zero));
                     for (row, out) in out.iter_mut().enumerate() {
                         let reduced = montgomery_reduce(simd, even[row], odd[row]);
                         scale(simd, reduced, TWO_TO_32.splat(simd)).store(&mut out.0[at..]);
@@ -60,100 +62,175 @@ impl<'a> MatrixProduct<'a> {
         let (k, l) = (self.matrix.rows, self.l);
         assert!(vectors.len() == p * l && out.len() == p * k);
         debug_assert!(vectors.iter().all(|poly| within(&poly.0, NTT_BOUND)));
-        // ML-DSA's shapes get code of their own, as they do for the schoolbook.
-        match (self.strategy_for(p), k, l) {
-            (Strategy::Schoolbook, ..) => (0..p)
-                .for_each(|i| self.matrix.multiply(&vectors[i * l..][..l], &mut out[i * k..][..k])),
-            (_, 4, 4) => self.multiply_as::<4, 4>(p, vectors, out),
-            (_, 6, 5) => self.multiply_as::<6, 5>(p, vectors, out),
-            (_, 8, 7) => self.multiply_as::<8, 7>(p, vectors, out),
-            _ => panic!("only the schoolbook takes a {k} × {l} matrix"),
+        // For a fair race with the schoolbook, the paper's shapes get code of their own, as it does.
+        macro_rules! with_constants {
+            ($strategy:ident, $k:literal, $l:literal, $p:literal) => {
+                for i in 0..p / $p {
+                    let (vectors, out) = (&vectors[i * $p * $l..], &mut out[i * $p * $k..]);
+                    let shape = Shape { k: $k, l: $l, p: $p };
+                    if self.matrix.backend.keccak_lanes() == 1 {
+                        let (mut entries, mut sums) =
+                            ([Wrapping(0); ($k + $p) * $l], [Wrapping(0); $k * $p + $k + 2 * $p]);
+                        self.run_scalar(
+                            Strategy::$strategy,
+                            shape,
+                            (&mut entries, &mut sums),
+                            vectors,
+                            out,
+                        );
+                        continue;
+                    }
+                    dispatch!(self.matrix.backend, |simd| {
+                        let (shape, zero) = (Shape { k: $k, l: $l, p: $p }, simd.splat(0));
+                        let mut entries = [zero; 2 * ($k + $p) * $l];
+                        let mut sums = [zero.mul_even(zero); 2 * ($k * $p + $k + $p)];
+                        self.run(
+                            simd,
+                            Strategy::$strategy,
+                            shape,
+                            (&mut entries, &mut sums),
+                            vectors,
+                            out,
+                        );
+                    })
+                }
+            };
+        }
+        match (self.strategy_for(p), k, l, p) {
+            (Strategy::Schoolbook, ..) => {
+                for i in 0..p {
+                    self.matrix.multiply(&vectors[i * l..][..l], &mut out[i * k..][..k]);
+                }
+            }
+            (Strategy::Strassen, ..) => with_constants!(Strassen, 4, 4, 4),
+            (Strategy::Winograd, ..) => with_constants!(Winograd, 4, 4, 4),
+            (Strategy::CenkHasan, ..) => with_constants!(CenkHasan, 4, 4, 4),
+            (Strategy::Rosowski, 4, 4, 4) => with_constants!(Rosowski, 4, 4, 4),
+            (Strategy::Rosowski, 6, 5, 5) => with_constants!(Rosowski, 6, 5, 5),
+            (Strategy::Rosowski, 8, 7, 4) => with_constants!(Rosowski, 8, 7, 4),
+            (Strategy::RosowskiFixedKey, 4, 4, _) => with_constants!(RosowskiFixedKey, 4, 4, 1),
+            (Strategy::RosowskiFixedKey, 6, 5, _) => with_constants!(RosowskiFixedKey, 6, 5, 1),
+            (Strategy::RosowskiFixedKey, 8, 7, _) => with_constants!(RosowskiFixedKey, 8, 7, 1),
+            (strategy, ..) => {
+                let out = &mut *out;
+                dispatch!(self.matrix.backend, |simd| {
+                    let (zero, wide_zero) = (simd.splat(0), simd.splat(0).mul_even(simd.splat(0)));
+                    let (mut entries, mut sums) =
+                        (vec![zero; 2 * (k + p) * l], vec![wide_zero; 2 * (k * p + k + p)]);
+                    self.run(
+                        simd,
+                        strategy,
+                        Shape { k, l, p },
+                        (&mut entries, &mut sums),
+                        vectors,
+                        out,
+                    );
+                    wipe_with(&mut entries, zero);
+                    wipe_with(&mut sums, wide_zero);
+                })
+            }
         }
         debug_assert!(out.iter().all(|poly| within(&poly.0, INVERSE_BOUND)));
     }
 
-    /// Sums wrap in 64 bits, and end as the schoolbook's sum less a multiple of q below 10 q².
-    fn multiply_as<const K: usize, const L: usize>(
+    /// Runs the strategy on the even lanes and on the odd ones. Sums wrap in 64 bits, and end within
+    /// 13 q² of the schoolbook's, which still reduces to within [`INVERSE_BOUND`].
+    #[inline(always)]
+    fn run<S: Simd>(
         &self,
-        p: usize,
+        simd: S,
+        strategy: Strategy,
+        shape: Shape,
+        (entries, sums): (&mut [S::Ints], &mut [Wide<S>]),
         vectors: &[NttPoly],
         out: &mut [NttPoly],
     ) {
-        let (matrix, strategy) = (self.matrix, self.strategy);
-        dispatch!(matrix.backend, |simd| {
-            let shape = Shape { k: K, l: L, p };
-            let (zero, one) = (simd.splat(0), simd.splat(1));
-            let wide_zero = zero.mul_even(zero);
-            // Even lanes, and then odd ones.
-            let mut a = [vec![zero; K * L], vec![zero; K * L]];
-            let mut prepared = [[wide_zero; K]; 2];
-            let (mut y, mut w) = (vec![zero; 2 * L * p], vec![wide_zero; 2 * K * p + 2 * p]);
-            for at in offsets(simd) {
-                load_matrix(simd, matrix, shape, at, &mut a);
-                for (row, terms) in self.prepared[..K].iter().enumerate() {
-                    let terms = simd.load(&terms.0[at..]);
-                    (prepared[0][row], prepared[1][row]) =
-                        (terms.mul_even(one), terms.odd_to_even().mul_even(one));
-                }
-                let (even, odd) = y.split_at_mut(L * p);
-                for ((even, odd), poly) in even.iter_mut().zip(odd).zip(vectors) {
-                    *even = simd.load(&poly.0[at..]);
-                    *odd = even.odd_to_even();
-                }
-                let (sums, scratch) = w.split_at_mut(2 * K * p);
-                for half in 0..2 {
-                    let (y, w) = (&y[half * L * p..], &mut sums[half * K * p..]);
-                    match strategy {
-                        Strategy::Rosowski => Strategy::Rosowski.multiply(
-                            shape,
-                            &a[half],
-                            &prepared[half],
-                            y,
-                            w,
-                            scratch,
-                        ),
-                        Strategy::RosowskiFixedKey => Strategy::RosowskiFixedKey.multiply(
-                            shape,
-                            &a[half][..K * L],
-                            &prepared[half],
-                            y,
-                            w,
-                            scratch,
-                        ),
-                        _ if K == 4 => {
-                            strategy.multiply(shape, &a[half], &prepared[half], y, w, scratch)
-                        }
-                        _ => unreachable!("the others fit only 4 × 4"),
-                    }
-                }
-                let (even, odd) = sums.split_at(K * p);
-                for ((even, odd), poly) in even.iter().zip(odd).zip(out.iter_mut()) {
-                    montgomery_reduce(simd, *even, *odd).store(&mut poly.0[at..]);
-                }
+        let Shape { k, l, p } = shape;
+        let (terms, vectors, out) = (&self.prepared[..k], &vectors[..l * p], &mut out[..k * p]);
+        let ([a_even, a_odd], entries) = halves(entries, k * l);
+        let ([y_even, y_odd], _) = halves(entries, l * p);
+        let ([w_even, w_odd], sums) = halves(sums, k * p);
+        let ([terms_even, terms_odd], scratch) = halves(sums, k);
+        for at in offsets(simd) {
+            load_matrix(simd, self.matrix, shape, at, a_even, a_odd);
+            unroll!(8, |row| if row < k && strategy == Strategy::RosowskiFixedKey {
+                let (term, one) = (simd.load(&terms[row].0[at..]), simd.splat(1));
+                (terms_even[row], terms_odd[row]) =
+                    (term.mul_even(one), term.odd_to_even().mul_even(one));
+            });
+            for i in 0..l * p {
+                y_even[i] = simd.load(&vectors[i].0[at..]);
+                y_odd[i] = y_even[i].odd_to_even();
             }
-            wipe_with(&mut y, zero);
-            wipe_with(&mut w, wide_zero);
-        })
+            strategy.multiply(shape, a_even, terms_even, y_even, w_even, scratch);
+            strategy.multiply(shape, a_odd, terms_odd, y_odd, w_odd, scratch);
+            for i in 0..k * p {
+                montgomery_reduce(simd, w_even[i], w_odd[i]).store(&mut out[i].0[at..]);
+            }
+        }
+    }
+
+    /// The same on one value at a time, which suits a CPU without vectors far better than arrays do.
+    #[inline(always)]
+    fn run_scalar(
+        &self,
+        strategy: Strategy,
+        shape: Shape,
+        (entries, sums): (&mut [Wrapping<i32>], &mut [Wrapping<i64>]),
+        vectors: &[NttPoly],
+        out: &mut [NttPoly],
+    ) {
+        let Shape { k, l, p } = shape;
+        let (prepared, vectors, out) = (&self.prepared[..k], &vectors[..l * p], &mut out[..k * p]);
+        let ((a, y), (w, rest)) = (entries.split_at_mut(k * l), sums.split_at_mut(k * p));
+        let (terms, scratch) = rest.split_at_mut(k);
+        for at in 0..N {
+            unroll!(8, |row| if row < k {
+                let lines = &self.matrix.row(row, at)[..l];
+                (0..l).for_each(|column| a[row * l + column].0 = lines[column].0[at % MAX_WIDTH]);
+                terms[row].0 = prepared[row].0[at].into();
+            });
+            (0..l * p).for_each(|i| y[i].0 = vectors[i].0[at]);
+            strategy.multiply(shape, a, terms, y, w, scratch);
+            (0..k * p).for_each(|i| out[i].0[at] = montgomery_reduce_one(w[i].0));
+        }
     }
 }
 
-/// The matrix's lanes at `at`, by rows: the even ones, and the odd ones.
+impl Entry for Wrapping<i32> {
+    type Product = Wrapping<i64>;
+
+    #[inline(always)]
+    fn times(self, other: Self) -> Wrapping<i64> {
+        Wrapping(i64::from(self.0) * i64::from(other.0))
+    }
+}
+
+/// Two runs of `len` from the front, and the rest.
+#[inline(always)]
+fn halves<T>(buffer: &mut [T], len: usize) -> ([&mut [T]; 2], &mut [T]) {
+    let (first, rest) = buffer.split_at_mut(len);
+    let (second, rest) = rest.split_at_mut(len);
+    ([first, second], rest)
+}
+
+/// The matrix's lanes at `at`, by rows.
 #[inline(always)]
 fn load_matrix<S: Simd>(
     simd: S,
     matrix: &Matrix,
     Shape { k, l, .. }: Shape,
     at: usize,
-    a: &mut [Vec<S::Ints>; 2],
+    even: &mut [S::Ints],
+    odd: &mut [S::Ints],
 ) {
-    let [even, odd] = a;
-    let (even, odd) = (&mut even[..k * l], &mut odd[..k * l]);
-    for row in 0..k {
-        for column in 0..l {
-            even[row * l + column] = simd.load(matrix.values(row, column, at));
+    unroll!(8, |row| if row < k {
+        let lines = &matrix.row(row, at)[..l];
+        unroll!(8, |column| if column < l {
+            even[row * l + column] = simd.load(&lines[column].0[at % MAX_WIDTH..]);
             odd[row * l + column] = even[row * l + column].odd_to_even();
-        }
-    }
+        });
+    });
 }
 
 #[cfg(test)]
@@ -162,7 +239,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::{Backend, N, Q};
+    use crate::{Backend, Q};
 
     /// Lanes are independent, so one polynomial tries 256 patterns of signs.
     #[test]

@@ -4,6 +4,7 @@
 //! sums that mix the row's entries with B's. That leaves an excess, the brackets, which depends on B
 //! alone and so is computed once for all rows. B is stored by columns.
 
+use crate::lanes::unroll;
 use crate::ring::Entry;
 
 /// Sets `c` to `start + a·B + brackets`, so `start` is the brackets' negative.
@@ -14,10 +15,9 @@ pub(super) fn row<T: Entry>(a: &[T], b: &[T], start: &[T::Product], c: &mut [T::
     if n % 2 == 1 {
         triple(Some([a[0], a[1], a[2]]), b, n, c);
     }
-    for block in 0..(n - n % 2 * 3) / 2 {
-        let at = n % 2 * 3 + 2 * block;
+    unroll!(8, |at| if starts_pair(at, n) {
         pair(Some([a[at], a[at + 1]]), &b[at..], n, c);
-    }
+    });
 }
 
 /// Subtracts each column's brackets from `c`.
@@ -26,9 +26,15 @@ pub(super) fn subtract_brackets<T: Entry>(b: &[T], n: usize, c: &mut [T::Product
     if n % 2 == 1 {
         triple(None, b, n, c);
     }
-    for block in 0..(n - n % 2 * 3) / 2 {
-        pair(None, &b[n % 2 * 3 + 2 * block..], n, c);
-    }
+    unroll!(8, |at| if starts_pair(at, n) {
+        pair(None, &b[at..], n, c);
+    });
+}
+
+/// For n up to 8.
+#[inline(always)]
+fn starts_pair(at: usize, n: usize) -> bool {
+    at % 2 == n % 2 && at >= n % 2 * 3 && at < n
 }
 
 /// Two rows u and v of B: with a = (x, y), adds m + 1 products; without, subtracts m − 1 brackets.

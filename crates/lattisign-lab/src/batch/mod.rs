@@ -2,6 +2,7 @@
 
 mod counter;
 pub mod counts;
+mod eager;
 pub mod probability;
 pub mod products;
 pub mod schedule;

@@ -8,7 +8,7 @@ use lattisign::internals::{Backend, Strategy};
 use lattisign_kernels::strategy::{MatrixProduct, Shape};
 use lattisign_kernels::{Matrix, NttPoly};
 
-use super::{LEVELS, TIMED, paper_shape};
+use super::{LEVELS, TIMED, eager, paper_shape};
 use crate::lab::Lab;
 use crate::stats::{Estimate, saving, seconds};
 use crate::table::{Cell, Table, text};
@@ -24,46 +24,61 @@ const TABLE_12: [(f64, f64, &str); 4] = [
 /// Products in one timing.
 const PRODUCTS: usize = 20;
 
+const EAGER: &str = "as the C code";
+
 struct Timing {
     algorithm: Algorithm,
-    backend: Backend,
+    /// A back end, or [`EAGER`].
+    arithmetic: &'static str,
     strategy: Strategy,
     nanoseconds: Estimate,
     saved: Estimate,
 }
 
-fn time_strategies(lab: &Lab, backend: Backend, algorithm: Algorithm) -> Result<Vec<Timing>> {
-    let shape @ Shape { k, l, p } = paper_shape(algorithm);
-    let mut polys = vec![NttPoly::default(); (k + p) * l];
-    backend.sample_uniform(lab.messages(0..polys.len()).as_flattened(), 32, &mut polys);
-    let (a, y) = polys.split_at(k * l);
-    let (mut matrix, mut w) = (Matrix::new(backend, k, l + 1), vec![NttPoly::default(); k * p]);
-    a.iter().enumerate().for_each(|(at, entry)| matrix.set(at / l, at % l, entry));
-
-    let strategies: Vec<_> =
-        Strategy::ALL.into_iter().filter(|strategy| strategy.fits(shape).is_ok()).collect();
-    let products: Vec<_> =
-        strategies.iter().map(|&strategy| MatrixProduct::new(&matrix, l, strategy)).collect();
-    let mut times = vec![Vec::new(); products.len()];
+/// Times the product that `prepare` makes for each strategy that fits. The schoolbook is the first.
+fn race<F: FnMut()>(
+    lab: &Lab,
+    arithmetic: &'static str,
+    algorithm: Algorithm,
+    prepare: impl Fn(Strategy) -> F,
+) -> Result<Vec<Timing>> {
+    let shape = paper_shape(algorithm);
+    let fitting = Strategy::ALL.into_iter().filter(|strategy| strategy.fits(shape).is_ok());
+    let mut entrants: Vec<_> =
+        fitting.map(|strategy| (strategy, prepare(strategy), Vec::new())).collect();
     for _ in 0..lab.repeats(300) {
-        for (product, times) in products.iter().zip(&mut times) {
+        for (_, product, times) in &mut entrants {
             times.push(seconds(|| {
-                (0..PRODUCTS).for_each(|_| product.multiply(p, black_box(y), black_box(&mut w)));
+                (0..PRODUCTS).for_each(|_| product());
                 Ok(())
             })?);
         }
     }
-    let timing = |(strategy, own): (Strategy, &Vec<f64>)| {
-        let nanoseconds = Estimate::mean(own).map(|seconds| seconds * 1e9 / (PRODUCTS * p) as f64);
+    let timing = |(strategy, _, times): &(Strategy, F, Vec<f64>)| {
+        let nanoseconds =
+            Estimate::mean(times).map(|seconds| seconds * 1e9 / (PRODUCTS * shape.p) as f64);
         Timing {
             algorithm,
-            backend,
-            strategy,
+            arithmetic,
+            strategy: *strategy,
             nanoseconds,
-            saved: Estimate::saving(&times[0], own),
+            saved: Estimate::saving(&entrants[0].2, times),
         }
     };
-    Ok(strategies.into_iter().zip(&times).map(timing).collect())
+    Ok(entrants.iter().map(timing).collect())
+}
+
+fn race_kernels(lab: &Lab, backend: Backend, algorithm: Algorithm) -> Result<Vec<Timing>> {
+    let Shape { k, l, p } = paper_shape(algorithm);
+    let mut polys = vec![NttPoly::default(); (k + p) * l];
+    backend.sample_uniform(lab.messages(0..polys.len()).as_flattened(), 32, &mut polys);
+    let ((a, y), mut matrix) = (polys.split_at(k * l), Matrix::new(backend, k, l + 1));
+    a.iter().enumerate().for_each(|(at, entry)| matrix.set(at / l, at % l, entry));
+    race(lab, backend.name(), algorithm, |strategy| {
+        let (product, mut w) =
+            (MatrixProduct::new(&matrix, l, strategy), vec![NttPoly::default(); k * p]);
+        move || product.multiply(p, black_box(y), black_box(&mut w))
+    })
 }
 
 /// `ours` gives a cell for each back end.
@@ -84,22 +99,24 @@ fn table_12(backends: &[&str], ours: impl Fn(Algorithm, Strategy) -> Vec<Cell>) 
 }
 
 pub fn run(lab: &Lab) -> Result<()> {
-    let (progress, mut timings) =
-        (lab.progress("Timing products", 3 * lab.backends.len()), Vec::new());
-    for &backend in &lab.backends {
-        for algorithm in LEVELS {
-            timings.extend(time_strategies(lab, backend, algorithm)?);
-            progress.inc(1);
+    let (progress, mut timings) = (lab.progress("Timing products", LEVELS.len()), Vec::new());
+    for algorithm in LEVELS {
+        timings.extend(race(lab, EAGER, algorithm, |strategy| {
+            eager::product(strategy, paper_shape(algorithm))
+        })?);
+        for &backend in &lab.backends {
+            timings.extend(race_kernels(lab, backend, algorithm)?);
         }
+        progress.inc(1);
     }
     drop(progress);
 
-    let columns = ["back end", "level", "strategy", "ns an attempt", "saved %"];
+    let columns = ["arithmetic", "level", "strategy", "ns an attempt", "saved %"];
     let mut table =
         Table::new("Each strategy's time at the paper's p, against the schoolbook's", &columns);
-    for Timing { algorithm, backend, strategy, nanoseconds, saved } in &timings {
+    for Timing { algorithm, arithmetic, strategy, nanoseconds, saved } in &timings {
         table.add([
-            text(backend.name()),
+            text(arithmetic),
             text(algorithm),
             text(strategy.name()),
             Cell::Measured(*nanoseconds, 0),
@@ -108,7 +125,8 @@ pub fn run(lab: &Lab) -> Result<()> {
     }
     lab.table("strategy-times", &table)?;
 
-    let names: Vec<_> = lab.backends.iter().map(|backend| backend.name()).collect();
+    let names: Vec<_> =
+        [EAGER].into_iter().chain(lab.backends.iter().map(|backend| backend.name())).collect();
     let ours = |algorithm, strategy| {
         let rows = timings
             .iter()

@@ -118,7 +118,7 @@ fn table_13(backends: &[&str], ours: impl Fn(usize) -> Vec<Cell>) -> Table {
 
 fn measure(lab: &Lab) -> Result<Vec<Row>> {
     let (backends, sizes) =
-        (lab.slowest_and_fastest(), [(FEW, lab.repeats(120)), (MANY, lab.repeats(5))]);
+        (lab.slowest_and_fastest(), [(FEW, lab.repeats(120)), (MANY, lab.repeats(6))]);
     let messages: usize = sizes.iter().map(|(size, trials)| size * trials).sum();
     let (progress, mut rows) =
         (lab.progress("Timing signers", backends.len() * TIMED.len() * messages), Vec::new());
@@ -159,7 +159,7 @@ pub fn run(lab: &Lab) -> Result<()> {
         "What the gain consists of, in % of the reference's time",
         &columns(&["key expansion", "lanes", "product", "total"]),
     );
-    let title = "The gain of single trials, in %: the median, and the range of the middle 95%";
+    let title = "The gain of single trials, in %: the mean, and the range for 95% of trials";
     let mut spread =
         Table::new(title, &columns(&["trials", "paper", "same attempts", "different attempts"]));
     for row in &rows {

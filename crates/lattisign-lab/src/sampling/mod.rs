@@ -149,7 +149,7 @@ pub fn run(lab: &Lab) -> Result<()> {
         title,
         &["level", "sampler", "predicted", "measured", "predicted saving %", "saving %"],
     );
-    let title = "The leak. Skew is the thinning of z's edge as a share of the predicted: 1 confirms it, and 0 is none. N signatures detect it";
+    let title = "The leak. Skew is the thinning of z's edge as a share of the predicted: 1 confirms it, and 0 is none. It becomes measurable at N signatures, and plain at a few times N";
     let mut leak = Table::new(
         title,
         &[
@@ -172,7 +172,7 @@ pub fn run(lab: &Lab) -> Result<()> {
                 fixed(model.attempts, 2),
                 Cell::Measured(tally.attempts(), 2),
                 fixed(model.saved, 1),
-                fixed(attempts_saved(standard, tally), 1),
+                Cell::Measured(attempts_saved(standard, tally), 1),
             ];
             attempts.add(label.clone().into_iter().chain(counts));
             let [near, far] = tally.skew.shares().map(|share| Cell::Measured(share, 3));
@@ -198,8 +198,8 @@ pub fn run(lab: &Lab) -> Result<()> {
     })
 }
 
-fn attempts_saved(standard: &Tally, tally: &Tally) -> f64 {
-    saving(standard.attempts().value, tally.attempts().value)
+fn attempts_saved(standard: &Tally, tally: &Tally) -> Estimate {
+    tally.attempts().over(standard.attempts()).map(|ratio| saving(1.0, ratio))
 }
 
 /// The results for one family's settings, by their parameter.
@@ -248,8 +248,10 @@ fn leak_plot(algorithm: Algorithm, tallies: &[Tally]) -> Plot {
             .curve(algorithm.into())
             .map(|(_, model)| (model.saved, model.signatures_to_detect));
         plot.line(format!("{}, predicted", family.name()), colour, predicted);
-        let measured = of_family(family, tallies).map(|(_, tally)| {
-            (attempts_saved(&tallies[0], tally), tally.skew.signatures_to_detect())
+        let leaky =
+            of_family(family, tallies).filter(|&(parameter, _)| (family, parameter) != SETTINGS[0]);
+        let measured = leaky.map(|(_, tally)| {
+            (attempts_saved(&tallies[0], tally).value, tally.skew.signatures_to_detect())
         });
         plot.measured(
             format!("{}, measured", family.name()),

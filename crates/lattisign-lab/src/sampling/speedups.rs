@@ -16,7 +16,7 @@ use crate::table::{Cell, Table, text};
 const TURN: usize = 50;
 
 pub fn repeats(lab: &Lab) -> usize {
-    lab.repeats(40)
+    lab.repeats(80)
 }
 
 /// The percentage of time that each variant saves against the standard sampler under `baseline`.
@@ -75,7 +75,7 @@ fn measure(lab: &Lab) -> Result<Vec<Row>> {
 pub fn run(lab: &Lab) -> Result<()> {
     lab.say(LEAK_WARNING)?;
     let rows = measure(lab)?;
-    let title = "% of signing time saved, key expanded once. The standard sampler alone is the baseline again, and shows the noise";
+    let title = "% of signing time saved, key expanded once. The standard sampler alone repeats the baseline, and so shows only the timer's noise";
     let mut all = Table::new(title, &["back end", "level", "sampler", "alone", "with Early-Eval"]);
     let title = "The slides' two claims, in % of signing time saved. Both together is at p = 0, which saves the most attempts";
     let mut claims = Table::new(

@@ -5,7 +5,7 @@ use super::*;
 /// For each of [`SETTINGS`] and each level: attempts, and N to two figures.
 const EXPECTED: [([f64; 3], [f64; 3]); 9] = [
     ([4.30, 5.12, 3.87], [f64::INFINITY; 3]),
-    ([2.39, 3.22, 2.60], [36.0, 57.0, 67.0]),
+    ([2.39, 3.22, 2.61], [36.0, 57.0, 67.0]), // The last is 2.6051.
     ([2.77, 3.62, 2.88], [90.0, 140.0, 170.0]),
     ([3.21, 4.06, 3.18], [240.0, 370.0, 440.0]),
     ([3.99, 4.83, 3.69], [4.4e3, 7.0e3, 8.2e3]),
@@ -67,7 +67,7 @@ fn the_leak_shows_at_one_end_and_never_in_the_control() {
 }
 
 #[test]
-#[ignore = "it makes over a million signatures, so CI runs it in a release build"]
+#[ignore = "it makes 2.7 million signatures, so CI runs it in a release build"]
 fn attempts_are_within_two_percent_of_the_expected_table() {
     for (algorithm, sampler, attempts, _) in cases() {
         let measured = tally(100_000, algorithm, sampler).attempts().value;
