@@ -1,6 +1,7 @@
 //! Files that appear whole or not at all: each is written under a hidden name, then renamed.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,9 +13,9 @@ use tempfile::TempPath;
 use crate::terminal::shown;
 
 /// The hidden files, by path. Whoever removes one from here deletes or renames it.
-static HIDDEN: Mutex<BTreeMap<PathBuf, TempPath>> = Mutex::new(BTreeMap::new());
+static HIDDEN: Mutex<BTreeMap<OsString, TempPath>> = Mutex::new(BTreeMap::new());
 
-fn hidden() -> MutexGuard<'static, BTreeMap<PathBuf, TempPath>> {
+fn hidden() -> MutexGuard<'static, BTreeMap<OsString, TempPath>> {
     static WATCH: Once = Once::new();
     WATCH.call_once(delete_on_interrupt);
     HIDDEN.lock().unwrap_or_else(PoisonError::into_inner)
@@ -62,7 +63,7 @@ pub fn parent(path: &Path) -> &Path {
 
 /// A file on its way to `target`. Dropping it deletes it.
 pub struct Staged {
-    hidden: PathBuf,
+    hidden: OsString,
     target: PathBuf,
 }
 
@@ -93,8 +94,8 @@ impl Staged {
             .prefix(".lattisign-")
             .make_in(parent(target), |path| options.open(path));
         let (file, path) = made.with_context(|| cannot_write(target))?.into_parts();
-        let staged = Self { hidden: path.to_path_buf(), target: target.into() };
-        files.insert(path.to_path_buf(), path);
+        let staged = Self { hidden: path.as_os_str().into(), target: target.into() };
+        files.insert(path.as_os_str().into(), path);
         Ok((staged, file))
     }
 

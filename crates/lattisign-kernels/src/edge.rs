@@ -5,7 +5,7 @@
 use alloc::vec::Vec;
 
 use crate::backend::{Backend, dispatch};
-use crate::lanes::{Ints, Simd};
+use crate::lanes::{Ints, MAX_WIDTH, Simd};
 use crate::poly::{N, Poly};
 use crate::sampling::Accepted;
 use crate::secret::declassify;
@@ -17,26 +17,42 @@ pub const FULL_WEIGHT: i32 = 4096;
 /// The weight of each mask coefficient, by its size.
 pub struct EdgeWeights {
     gamma1: i32,
-    /// For each size at which the weight changes, that size and the change.
-    steps: Vec<(i32, i32)>,
+    /// γ1 − β.
+    bound: i32,
+    /// The full weight, then that of each depth in the band, up to where they stop changing.
+    table: Vec<i32>,
+    /// The index of the last. After it, the table is padded to whole vectors.
+    last: i32,
 }
 
 impl EdgeWeights {
     /// `band` has the weights, out of [`FULL_WEIGHT`], of the sizes from γ1 − β to γ1.
     pub fn new(gamma1: i32, band: &[i32]) -> Self {
-        let before = [FULL_WEIGHT].iter().chain(band);
-        let changes = band.iter().zip(before).map(|(weight, before)| weight - before);
-        let sizes = gamma1 + 1 - band.len() as i32..;
-        Self { gamma1, steps: sizes.zip(changes).filter(|&(_, change)| change != 0).collect() }
+        let mut table = [&[FULL_WEIGHT], band].concat();
+        while matches!(table[..], [.., a, b] if a == b) {
+            table.pop();
+        }
+        let last = table.len() as i32 - 1;
+        table.resize(table.len().next_multiple_of(MAX_WIDTH), 0);
+        Self { gamma1, bound: gamma1 + 1 - band.len() as i32, table, last }
     }
 
-    /// Every step is applied to every lane, so that neither time nor address follows y.
+    /// Reads the whole table for every lane, so that neither time nor address follows y.
     #[inline(always)]
     fn of<S: Simd>(&self, simd: S, y: S::Ints) -> S::Ints {
         let size = (y ^ (y >> 31)) - (y >> 31);
+        let past_last = size - simd.splat(self.bound - 1 + self.last);
+        // Negative below the band, where the weight stays full.
+        let index = simd.splat(self.last) + (past_last & past_last >> 31);
+        let step = if S::PERMUTES_IN_REGISTERS { S::WIDTH } else { 1 };
         let mut weight = simd.splat(FULL_WEIGHT);
-        for &(from, change) in &self.steps {
-            weight = weight + ((simd.splat(from - 1) - size) >> 31 & simd.splat(change));
+        for first in (0..=self.last as usize).step_by(step) {
+            let entry = match S::PERMUTES_IN_REGISTERS {
+                true => simd.load(&self.table[first..]).permute(index),
+                false => simd.splat(self.table[first]),
+            };
+            let reached = (simd.splat(first as i32 - 1) - index) >> 31;
+            weight = weight ^ ((weight ^ entry) & reached);
         }
         weight
     }
@@ -80,4 +96,28 @@ impl Backend {
 #[inline(always)]
 fn width<S: Simd>(_: S) -> usize {
     S::WIDTH
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_size_near_the_edge_has_its_weight() {
+        let (gamma1, falling): (i32, Vec<_>) =
+            (1 << 19, (0..197).map(|depth| FULL_WEIGHT - 20 * depth).collect());
+        let flattening: Vec<_> = falling.iter().map(|&weight| weight.max(3000)).collect();
+        for band in [&falling[..], &flattening, &[0; 79], &[FULL_WEIGHT; 121]] {
+            let weights = &EdgeWeights::new(gamma1, band);
+            for y in (0..=300).flat_map(|below| [gamma1 - below, below - gamma1, below]) {
+                let depth = usize::try_from(y.abs() - (gamma1 + 1 - band.len() as i32));
+                for backend in Backend::available() {
+                    let mut lanes = [0; MAX_WIDTH];
+                    let out = &mut lanes;
+                    dispatch!(backend, |simd| weights.of(simd, simd.splat(y)).store(out));
+                    assert_eq!(lanes[0], depth.map_or(FULL_WEIGHT, |depth| band[depth]));
+                }
+            }
+        }
+    }
 }

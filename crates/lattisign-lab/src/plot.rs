@@ -143,7 +143,10 @@ impl Plot {
                         )
                     };
                     let sample = move |(x, y)| Circle::new((x + 10, y), 4, colour.filled());
-                    chart.draw_series(points.iter().map(bar))?.label(name).legend(sample);
+                    let drawn = chart.draw_series(points.iter().map(bar))?;
+                    if !name.is_empty() {
+                        drawn.label(name).legend(sample);
+                    }
                 }
             }
             (chart

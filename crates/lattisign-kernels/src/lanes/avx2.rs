@@ -37,6 +37,7 @@ static SET_BITS: [u64; 256] = {
 impl Simd for Avx2 {
     const WIDTH: usize = 8;
     const NTT_TILE: usize = 16;
+    const PERMUTES_IN_REGISTERS: bool = true;
     type Ints = I32x8;
 
     #[inline(always)]

@@ -26,6 +26,7 @@ operators!(X64x8: Add::add = _mm512_add_epi64, Sub::sub = _mm512_sub_epi64, BitX
 impl Simd for Avx512 {
     const WIDTH: usize = 16;
     const NTT_TILE: usize = 16;
+    const PERMUTES_IN_REGISTERS: bool = true;
     type Ints = I32x16;
 
     #[inline(always)]

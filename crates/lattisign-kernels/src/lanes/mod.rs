@@ -42,6 +42,9 @@ pub(crate) trait Simd: Copy {
     const WIDTH: usize;
     /// Vectors that the NTT works on at once: 2, 4, 8 or 16, whichever measures fastest.
     const NTT_TILE: usize;
+    /// Whether [`Ints::permute`] touches no memory, so that its indices may be secret.
+    #[cfg_attr(not(feature = "research"), expect(dead_code))]
+    const PERMUTES_IN_REGISTERS: bool;
     type Ints: Ints;
 
     fn splat(self, value: i32) -> Self::Ints;
@@ -92,7 +95,8 @@ pub trait Ints:
         Self::high_halves(self.mul_even(other), self.odd_to_even().mul_even(other.odd_to_even()))
     }
 
-    /// Lane i takes lane `indices[i]` mod the width. The indices are public.
+    /// Lane i takes lane `indices[i]` mod the width. The indices are public, unless the back
+    /// end permutes in registers.
     fn permute(self, indices: Self) -> Self;
     /// Moves the lanes whose bit is set in the public `keep` to the front. The rest are unspecified.
     fn compress(self, keep: u32) -> Self;

@@ -73,6 +73,7 @@ impl Shr<u32> for I32x8 {
 impl Simd for Portable {
     const WIDTH: usize = WIDTH;
     const NTT_TILE: usize = 4;
+    const PERMUTES_IN_REGISTERS: bool = false;
     type Ints = I32x8;
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! Arithmetic as the reference C code does it: whole polynomials, and a reduction after every product.
+//! Arithmetic in the manner of the reference C code: whole polynomials, and a reduction after every product.
 //!
 //! That makes a multiplication several times dearer than an addition, which is the paper's premise.
 

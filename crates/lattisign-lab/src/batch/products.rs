@@ -24,7 +24,7 @@ const TABLE_12: [(f64, f64, &str); 4] = [
 /// Products in one timing.
 const PRODUCTS: usize = 20;
 
-const EAGER: &str = "as the C code";
+const EAGER: &str = "eager";
 
 struct Timing {
     algorithm: Algorithm,
@@ -83,8 +83,7 @@ fn race_kernels(lab: &Lab, backend: Backend, algorithm: Algorithm) -> Result<Vec
 
 /// `ours` gives a cell for each back end.
 fn table_12(backends: &[&str], ours: impl Fn(Algorithm, Strategy) -> Vec<Cell>) -> Table {
-    let title =
-        "Table 12: % of the product's time saved. The paper's is also recomputed from its cycles";
+    let title = "Table 12: % of the product's time saved. The paper's is also recomputed from its cycles. Eager is plain code that reduces every product";
     let mut table =
         Table::new(title, &[&["level", "strategy", "from its cycles"], backends].concat());
     for ((algorithm, strategy), (reference, batch, printed)) in TIMED.into_iter().zip(TABLE_12) {

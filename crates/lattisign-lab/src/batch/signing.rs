@@ -33,6 +33,8 @@ struct Steps {
     rounds: f64,
     /// With the faster product: the paper's signer.
     paper: f64,
+    /// The paper's signer on other messages, so that it needs other attempts, as in the paper's test.
+    elsewhere: f64,
 }
 
 /// A batch's time is summed over slices that the steps take in turns, so that drift falls on all.
@@ -45,23 +47,26 @@ fn time_steps(
 ) -> Result<Steps> {
     let (key, paper) =
         (lab.key(backend, algorithm, trial)?, Plan { strategy, ..Plan::paper(algorithm) });
-    let plans = [Plan::REFERENCE, Plan { strategy: Strategy::Schoolbook, ..paper }, paper];
+    let plans = [Plan::REFERENCE, Plan { strategy: Strategy::Schoolbook, ..paper }, paper, paper];
     let mut experiments = plans
         .into_iter()
         .map(|plan| Experiment::new(&key, plan).map_err(Error::msg))
         .collect::<Result<Vec<_>>>()?;
-    let (mut expansions, mut times) = (0.0, [0.0; 3]);
+    let (mut expansions, mut times) = (0.0, [0.0; 4]);
     for messages in lab.messages(trial * size..(trial + 1) * size).chunks(250) {
         expansions += seconds(|| {
             messages.iter().for_each(|_| expand_key_again(&key));
             Ok(())
         })?;
-        for (experiment, time) in experiments.iter_mut().zip(&mut times) {
+        let others: Vec<_> = messages.iter().map(|message| message.map(|byte| !byte)).collect();
+        for ((experiment, time), messages) in
+            experiments.iter_mut().zip(&mut times).zip([messages, messages, messages, &others])
+        {
             *time += seconds(|| experiment.sign(messages).map_err(Error::msg))?;
         }
     }
-    let [prepared, rounds, paper] = times.map(|time| time + expansions / size as f64);
-    Ok(Steps { reference: times[0] + expansions, prepared, rounds, paper })
+    let [prepared, rounds, paper, elsewhere] = times.map(|time| time + expansions / size as f64);
+    Ok(Steps { reference: times[0] + expansions, prepared, rounds, paper, elsewhere })
 }
 
 struct Row {
@@ -82,14 +87,8 @@ impl Row {
         self.share(|steps| steps.reference - steps.paper)
     }
 
-    /// The total when the two signers need different attempts, as in the paper's own test.
     fn unpaired(&self) -> Vec<f64> {
-        let next = self.trials.iter().cycle().skip(1);
-        self.trials
-            .iter()
-            .zip(next)
-            .map(|(one, other)| saving(one.reference, other.paper))
-            .collect()
+        self.share(|steps| steps.reference - steps.elsewhere)
     }
 
     fn label(&self) -> [Cell; 4] {

@@ -8,7 +8,7 @@ use anyhow::{Error, Result};
 use indicatif::ProgressBar;
 use lattisign::Algorithm;
 use lattisign::internals::{LEAK_WARNING, LeakySigner, Level, Plan, Sampler};
-use plotters::chart::SeriesLabelPosition::{LowerRight, UpperRight};
+use plotters::chart::SeriesLabelPosition::{LowerLeft, UpperLeft};
 use rayon::prelude::*;
 
 use self::model::Model;
@@ -213,19 +213,19 @@ fn of_family<T>(family: Family, results: &[T]) -> impl Iterator<Item = (f64, &T)
 
 fn attempts_plot(family: Family, tallies: &[Vec<Tally>]) -> Plot {
     let mut plot = Plot::new(
-        format!("Attempts with the {} edge", family.name()),
+        format!("Attempts with the {} edge, predicted (lines) and measured", family.name()),
         family.axis(),
         "attempts for each signature",
-        LowerRight,
+        UpperLeft,
     );
     for (colour, (algorithm, tallies)) in Algorithm::ML_DSA.into_iter().zip(tallies).enumerate() {
         plot.line(
-            format!("{algorithm}, predicted"),
+            algorithm.name(),
             colour,
             family.curve(algorithm.into()).map(|(x, model)| (x, model.attempts)),
         );
         plot.measured(
-            format!("{algorithm}, measured"),
+            "",
             colour,
             of_family(family, tallies).map(|(x, tally)| (x, tally.attempts())),
         );
@@ -233,16 +233,12 @@ fn attempts_plot(family: Family, tallies: &[Vec<Tally>]) -> Plot {
     plot
 }
 
-/// A leak too faint for the runs has no upper end, and is left out, as the standard sampler is.
+/// A leak too faint for the runs has no useful upper end, and is left out, as the standard sampler is.
 fn leak_plot(algorithm: Algorithm, tallies: &[Tally]) -> Plot {
     let title = format!("What Improved-Sampling's speed costs: {algorithm}");
-    let mut plot = Plot::new(
-        title,
-        "attempts saved, %",
-        "signatures until the leak is measurable",
-        UpperRight,
-    )
-    .logarithmic();
+    let mut plot =
+        Plot::new(title, "attempts saved, %", "signatures until the leak is measurable", LowerLeft)
+            .logarithmic();
     for (colour, family) in Family::BOTH.into_iter().enumerate() {
         let predicted = family
             .curve(algorithm.into())
@@ -256,7 +252,7 @@ fn leak_plot(algorithm: Algorithm, tallies: &[Tally]) -> Plot {
         plot.measured(
             format!("{}, measured", family.name()),
             colour,
-            measured.filter(|(_, needed)| needed.high.is_finite()),
+            measured.filter(|(_, needed)| needed.high < 1e7),
         );
     }
     plot

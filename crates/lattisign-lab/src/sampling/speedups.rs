@@ -4,7 +4,7 @@ use anyhow::{Error, Result};
 use indicatif::ProgressBar;
 use lattisign::Algorithm;
 use lattisign::internals::{Backend, LEAK_WARNING, LeakySigner, Plan, Sampler};
-use plotters::chart::SeriesLabelPosition::UpperRight;
+use plotters::chart::SeriesLabelPosition::LowerLeft;
 
 use super::{Family, SETTINGS, of_family};
 use crate::lab::Lab;
@@ -114,7 +114,7 @@ pub fn run(lab: &Lab) -> Result<()> {
         for family in Family::BOTH {
             let title =
                 format!("Early-Eval with the {} edge, {} back end", family.name(), backend.name());
-            let mut plot = Plot::new(title, family.axis(), "signing time saved, %", UpperRight);
+            let mut plot = Plot::new(title, family.axis(), "signing time saved, %", LowerLeft);
             for (colour, row) in rows.iter().filter(|row| row.backend == backend).enumerate() {
                 // Side by side, so that the intervals do not hide each other.
                 let shift = 0.012 * (colour as f64 - 1.0);
