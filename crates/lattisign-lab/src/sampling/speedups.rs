@@ -16,7 +16,7 @@ use crate::table::{Cell, Table, text};
 const TURN: usize = 50;
 
 pub fn repeats(lab: &Lab) -> usize {
-    lab.repeats(80)
+    lab.repeats(80).max(10)
 }
 
 /// The percentage of time that each variant saves against the standard sampler under `baseline`.
