@@ -8,9 +8,7 @@ import subprocess
 import sys
 
 # These split or count batches. None is handed a secret number.
-PUBLIC = re.compile(
-    r"lattisign::(threads|signature|message|scheduler::sign\b|verification)|core::iter::adapters::zip"
-)
+PUBLIC = re.compile(r"lattisign::(threads|signature)::")
 
 
 def dividing_functions(library: str) -> tuple[int, set[str]]:

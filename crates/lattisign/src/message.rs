@@ -8,6 +8,7 @@ use core::fmt;
 use lattisign_kernels::Shake256;
 
 use crate::params::DIGEST_LEN;
+use crate::parts::{parts, parts_mut};
 use crate::prehash::{MAX_DIGEST_LEN, Running};
 use crate::threads::Threads;
 use crate::verifying_key::PublicKey;
@@ -159,15 +160,18 @@ impl<'a> Framing<'a> {
         let Some(hash) = self.prehash else { return self.absorb(None, messages, threads) };
         let mut digests = vec![[0; MAX_DIGEST_LEN]; messages.len()];
         let team = threads.team(messages.len(), hashing_shares(messages));
-        team.share(messages.chunks(team.grain).zip(digests.chunks_mut(team.grain)), |chunks| {
-            for (message, digest) in
-                chunks.flat_map(|(messages, digests)| messages.iter().zip(digests))
-            {
-                let mut running = hash.start();
-                running.update(message);
-                running.finish(&mut digest[..hash.digest_len()]);
-            }
-        });
+        team.share(
+            parts(messages, team.grain).zip(parts_mut(&mut digests, team.grain)),
+            |chunks| {
+                for (message, digest) in
+                    chunks.flat_map(|(messages, digests)| messages.iter().zip(digests))
+                {
+                    let mut running = hash.start();
+                    running.update(message);
+                    running.finish(&mut digest[..hash.digest_len()]);
+                }
+            },
+        );
         let digests: Vec<_> = digests.iter().map(|digest| &digest[..hash.digest_len()]).collect();
         self.absorb(Some(hash), &digests, threads)
     }
@@ -190,7 +194,7 @@ impl<'a> Framing<'a> {
         let prefix = self.prefix(prehash);
         let mut mus = vec![Mu([0; DIGEST_LEN]); bodies.len()];
         let team = threads.team(bodies.len(), hashing_shares(bodies));
-        team.share(bodies.chunks(team.grain).zip(mus.chunks_mut(team.grain)), |chunks| {
+        team.share(parts(bodies, team.grain).zip(parts_mut(&mut mus, team.grain)), |chunks| {
             let jobs = chunks.flat_map(|(bodies, mus)| bodies.iter().zip(mus));
             self.key
                 .backend

@@ -1,4 +1,7 @@
-//! Buffers that hold equal parts end to end. Unlike `chunks`, these take no division.
+//! Buffers that hold equal parts end to end. Unlike `chunks`, these take no division, so a scan
+//! of the compiled code can insist that whatever handles secrets has none.
+
+use core::iter::from_fn;
 
 /// The part at `index`, where each has `len` items.
 pub(crate) fn part<T>(buffer: &[T], index: usize, len: usize) -> &[T] {
@@ -8,4 +11,14 @@ pub(crate) fn part<T>(buffer: &[T], index: usize, len: usize) -> &[T] {
 /// As [`part`].
 pub(crate) fn part_mut<T>(buffer: &mut [T], index: usize, len: usize) -> &mut [T] {
     &mut buffer[index * len..][..len]
+}
+
+/// Each part in turn. The last may be short.
+pub(crate) fn parts<T>(mut buffer: &[T], len: usize) -> impl Iterator<Item = &[T]> {
+    from_fn(move || buffer.split_off(..len.min(buffer.len())).filter(|part| !part.is_empty()))
+}
+
+/// As [`parts`].
+pub(crate) fn parts_mut<T>(mut buffer: &mut [T], len: usize) -> impl Iterator<Item = &mut [T]> {
+    from_fn(move || buffer.split_off_mut(..len.min(buffer.len())).filter(|part| !part.is_empty()))
 }

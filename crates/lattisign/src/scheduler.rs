@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use lattisign_kernels::{Wiped, with_wiped_stack};
 
 use crate::params::{DIGEST_LEN, SEED_LEN};
-use crate::parts::part_mut;
+use crate::parts::{part_mut, parts, parts_mut};
 use crate::recipe::Recipe;
 use crate::round::{Attempt, Round};
 use crate::signing_key::PrivateKey;
@@ -43,15 +43,15 @@ impl Batch<'_> {
         let (count, len) = (self.mus.len(), self.key.public.algorithm().signature_len());
         let mut mask_seeds = Wiped::<u8>::new(count * DIGEST_LEN);
         let team = threads.team(count, count / MESSAGES_PER_THREAD);
-        let chunks = (self.mus.chunks(team.grain).zip(self.rnds.as_chunks().0.chunks(team.grain)))
-            .zip(mask_seeds.as_chunks_mut().0.chunks_mut(team.grain))
-            .zip(signatures.chunks_mut(team.grain * len));
+        let chunks = (parts(self.mus, team.grain).zip(parts(self.rnds.as_chunks().0, team.grain)))
+            .zip(parts_mut(mask_seeds.as_chunks_mut().0, team.grain))
+            .zip(parts_mut(signatures, team.grain * len));
 
         let results =
             team.share(chunks, |chunks| {
                 let jobs = chunks.flat_map(|(((mus, rnds), mask_seeds), signatures)| {
                     self.derive_mask_seeds(mus, rnds, mask_seeds);
-                    mus.iter().zip(&*mask_seeds).zip(signatures.chunks_mut(len))
+                    mus.iter().zip(&*mask_seeds).zip(parts_mut(signatures, len))
                 });
                 let arrivals = jobs.enumerate().map(|(place, ((mu, mask_seed), signature))| {
                     Waiting { place, mu, mask_seed, signature, attempts: 0 }

@@ -9,7 +9,7 @@ use subtle::ConstantTimeEq;
 
 use crate::expand::{expand_a, expand_s};
 use crate::params::{DIGEST_LEN, Params, SEED_LEN, T0, T1};
-use crate::parts::part_mut;
+use crate::parts::{part_mut, parts};
 use crate::{Algorithm, Error, Signature, Signatures, Signer, VerifyingKey, backend};
 
 /// A private key, prepared for signing. Clones share the secrets, which the last to go wipes.
@@ -91,7 +91,7 @@ impl SigningKey {
             let given = Expanded::split(params, bytes);
             let mut s = Wiped::<Poly>::new(params.l + params.k);
             for (i, (poly, packed)) in
-                s.iter_mut().zip(given.s.chunks(params.s_packing().bytes())).enumerate()
+                s.iter_mut().zip(parts(given.s, params.s_packing().bytes())).enumerate()
             {
                 backend.unpack(params.s_packing(), packed, poly);
                 let fault = if i < params.l { "s1 is out of range" } else { "s2 is out of range" };

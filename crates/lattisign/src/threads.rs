@@ -24,6 +24,7 @@ impl Threads {
     }
 
     /// A team for `items` items, whose work is worth at most `shares` threads.
+    #[inline(never)] // Keeps its division out of the signer.
     pub(crate) fn team(self, items: usize, shares: usize) -> Team {
         let size = self.0.min(shares).min(items.div_ceil(MAX_LANES)).max(1);
         // Many chunks to a thread even out their luck; large ones spare the lock.

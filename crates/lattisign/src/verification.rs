@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use lattisign_kernels::{MAX_LANES, NttPoly, Poly, prefetch};
 
 use crate::params::{DIGEST_LEN, Params};
-use crate::parts::{part, part_mut};
+use crate::parts::{part, part_mut, parts, parts_mut};
 use crate::threads::Threads;
 use crate::verifying_key::PublicKey;
 use crate::{Mu, hints};
@@ -23,10 +23,9 @@ pub(crate) fn verify(
 ) -> Vec<bool> {
     let mut verdicts = vec![false; mus.len()];
     let team = threads.team(mus.len(), mus.len() / SIGNATURES_PER_THREAD);
-    let chunks = mus
-        .chunks(team.grain)
-        .zip(signatures.chunks(team.grain))
-        .zip(verdicts.chunks_mut(team.grain));
+    let chunks = parts(mus, team.grain)
+        .zip(parts(signatures, team.grain))
+        .zip(parts_mut(&mut verdicts, team.grain));
     team.share(chunks, |chunks| {
         let mut claims = chunks
             .flat_map(|((mus, signatures), verdicts)| mus.iter().zip(signatures).zip(verdicts))
