@@ -234,7 +234,7 @@ fn pair_up(backend: Backend, s1: &[Poly], s2: &[Poly]) -> Wiped<Multiplier> {
     let (negated, plain) = pairs.split_at_mut(s2.len() / 2); // k is even
     let (mut pair, zero) = (Poly::default(), Poly::default());
     for (polys, sign, pairs) in [(s2, -1, negated), (s1, 1, plain)] {
-        for (two, prepared) in polys.chunks(2).zip(pairs) {
+        for (two, prepared) in parts(polys, 2).zip(pairs) {
             pair.set_pair(&two[0], two.get(1).unwrap_or(&zero));
             pair.scale(sign);
             backend.prepare(&pair, prepared);
