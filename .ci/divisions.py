@@ -7,8 +7,10 @@ import re
 import subprocess
 import sys
 
-# These split or count batches. None is handed a secret number.
-PUBLIC = re.compile(r"lattisign::(threads|signature)::")
+# The first two split or count batches, and the others find the length of zipped iterators.
+PUBLIC = re.compile(
+    r"lattisign::(threads|signature)::|ZipImpl<A,B>>::new$|TrustedRandomAccessNoCoerce::size$"
+)
 
 
 def dividing_functions(library: str) -> tuple[int, set[str]]:
