@@ -223,7 +223,7 @@ pub struct JwsFiles {
     /// Where the output goes [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
-    /// Let the output replace a file that holds no signatures
+    /// Let the output replace any file. Otherwise only new tokens replace old ones
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]

@@ -24,11 +24,14 @@ pub fn at_most_one_dash<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Res
     Ok(())
 }
 
-/// `path` with `.sig` added.
-pub fn signature_path(path: &Path) -> PathBuf {
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
-    name.push(".sig");
+    name.push(suffix);
     name.into()
+}
+
+pub fn signature_path(path: &Path) -> PathBuf {
+    with_suffix(path, ".sig")
 }
 
 pub fn is_signature_path(path: &Path) -> bool {

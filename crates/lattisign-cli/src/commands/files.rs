@@ -152,10 +152,11 @@ pub fn sign(args: &Sign) -> Result<Outcome> {
     }
 
     for source in &sources {
-        let (path, target) = (shown(&source.path), signature_path(&source.path));
+        let target = signature_path(&source.path);
         ensure!(
             source.len.is_some(),
-            "{path} is not a regular file: say where its signature goes with -o"
+            "{} is not a regular file: say where its signature goes with -o",
+            shown(&source.path)
         );
         // A file of a signature's length is no key, and this spares reading thousands.
         if input::len(&target)
@@ -174,8 +175,14 @@ pub fn sign(args: &Sign) -> Result<Outcome> {
     drop(progress);
 
     let mut report = Report::new(args.common.json);
-    for Source { path, .. } in &sources {
-        report.add(None, json!({ "path": path.to_string_lossy(), "signature": signature_path(path).to_string_lossy() }));
+    if args.common.json {
+        for Source { path, .. } in &sources {
+            let signature = signature_path(path);
+            report.add(
+                None,
+                json!({ "path": path.to_string_lossy(), "signature": signature.to_string_lossy() }),
+            );
+        }
     }
     let wrote = match &sources[..] {
         [only] => shown(&signature_path(&only.path)),

@@ -65,7 +65,5 @@ fn public_path(private: &Path) -> PathBuf {
     if private.extension().is_some_and(|extension| extension == "key" || extension == "pem") {
         return private.with_extension("pub");
     }
-    let mut name = private.as_os_str().to_owned();
-    name.push(".pub");
-    name.into()
+    input::with_suffix(private, ".pub")
 }

@@ -13,6 +13,9 @@ use lattisign::internals::{Experiment, Level, Plan, Signed, Strategy};
 use lattisign::{Algorithm, SigningKey};
 use lattisign_kernels::strategy::Shape;
 
+use crate::stats::saving;
+use crate::table::{Cell, Table, text};
+
 const LEVELS: [Algorithm; 3] = Algorithm::DILITHIUM;
 
 /// The rows of Tables 12 and 13.
@@ -22,6 +25,31 @@ const TIMED: [(Algorithm, Strategy); 4] = [
     (Algorithm::Dilithium3, Strategy::Rosowski),
     (Algorithm::Dilithium5, Strategy::Rosowski),
 ];
+
+/// For each of [`TIMED`]: the reference's cycles, the batch's, and the percentage as printed.
+type Cycles = [(f64, f64, &'static str); 4];
+
+/// Table 12 or 13. For an index into [`TIMED`], `ours` gives a cell under each of `columns`.
+fn cycles_table(
+    title: &str,
+    cycles: Cycles,
+    columns: &[&str],
+    ours: impl Fn(usize) -> Vec<Cell>,
+) -> Table {
+    let mut table =
+        Table::new(title, &[&["level", "strategy", "from its cycles"], columns].concat());
+    for (index, ((algorithm, strategy), (reference, batch, printed))) in
+        TIMED.into_iter().zip(cycles).enumerate()
+    {
+        let paper = [
+            text(algorithm),
+            text(strategy.name()),
+            Cell::Compared(printed, saving(reference, batch)),
+        ];
+        table.add(paper.into_iter().chain(ours(index)));
+    }
+    table
+}
 
 fn shape(algorithm: Algorithm, p: usize) -> Shape {
     let Level { k, l, .. } = algorithm.into();

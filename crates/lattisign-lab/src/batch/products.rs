@@ -8,13 +8,12 @@ use lattisign::internals::{Backend, Strategy};
 use lattisign_kernels::strategy::{MatrixProduct, Shape};
 use lattisign_kernels::{Matrix, NttPoly};
 
-use super::{LEVELS, TIMED, eager, paper_shape};
+use super::{Cycles, LEVELS, TIMED, cycles_table, eager, paper_shape};
 use crate::lab::Lab;
-use crate::stats::{Estimate, saving, seconds};
+use crate::stats::{Estimate, seconds};
 use crate::table::{Cell, Table, text};
 
-/// For each of [`TIMED`]: the reference's cycles, the batch's, and the percentage as printed.
-const TABLE_12: [(f64, f64, &str); 4] = [
+const TABLE_12: Cycles = [
     (2_555_202.0, 1_532_297.0, "40.03"),
     (2_555_202.0, 1_809_040.0, "29.20"),
     (4_723_348.0, 3_331_311.0, "29.47"),
@@ -82,19 +81,9 @@ fn race_kernels(lab: &Lab, backend: Backend, algorithm: Algorithm) -> Result<Vec
 }
 
 /// `ours` gives a cell for each back end.
-fn table_12(backends: &[&str], ours: impl Fn(Algorithm, Strategy) -> Vec<Cell>) -> Table {
+fn table_12(backends: &[&str], ours: impl Fn(usize) -> Vec<Cell>) -> Table {
     let title = "Table 12: % of the product's time saved. The paper's is also recomputed from its cycles. Eager is plain code that reduces every product";
-    let mut table =
-        Table::new(title, &[&["level", "strategy", "from its cycles"], backends].concat());
-    for ((algorithm, strategy), (reference, batch, printed)) in TIMED.into_iter().zip(TABLE_12) {
-        let paper = [
-            text(algorithm),
-            text(strategy.name()),
-            Cell::Compared(printed, saving(reference, batch)),
-        ];
-        table.add(paper.into_iter().chain(ours(algorithm, strategy)));
-    }
-    table
+    cycles_table(title, TABLE_12, backends, ours)
 }
 
 pub fn run(lab: &Lab) -> Result<()> {
@@ -126,10 +115,9 @@ pub fn run(lab: &Lab) -> Result<()> {
 
     let names: Vec<_> =
         [EAGER].into_iter().chain(lab.backends.iter().map(|backend| backend.name())).collect();
-    let ours = |algorithm, strategy| {
-        let rows = timings
-            .iter()
-            .filter(|timing| (timing.algorithm, timing.strategy) == (algorithm, strategy));
+    let ours = |index: usize| {
+        let rows =
+            timings.iter().filter(|timing| (timing.algorithm, timing.strategy) == TIMED[index]);
         rows.map(|timing| Cell::Measured(timing.saved, 1)).collect()
     };
     lab.table("table-12", &table_12(&names, ours))
@@ -137,5 +125,5 @@ pub fn run(lab: &Lab) -> Result<()> {
 
 #[test]
 fn table_12_follows_from_its_cycles() {
-    assert_eq!(table_12(&[], |_, _| vec![]).disagreements(), (4, vec![]));
+    assert_eq!(table_12(&[], |_| vec![]).disagreements(), (4, vec![]));
 }

@@ -5,14 +5,13 @@ use lattisign::Algorithm;
 use lattisign::internals::{Backend, Experiment, Plan, Strategy, expand_key_again};
 use plotters::chart::SeriesLabelPosition::LowerRight;
 
-use super::TIMED;
+use super::{Cycles, TIMED, cycles_table};
 use crate::lab::Lab;
 use crate::plot::Plot;
-use crate::stats::{Estimate, saving, seconds};
+use crate::stats::{Estimate, seconds};
 use crate::table::{Cell, Table, text};
 
-/// For each of [`TIMED`]: the reference's cycles, the batch's, and the percentage as printed.
-const TABLE_13: [(f64, f64, &str); 4] = [
+const TABLE_13: Cycles = [
     (31_382_991.0, 20_645_253.0, "34.22"),
     (31_382_991.0, 20_991_482.0, "33.11"),
     (50_128_969.0, 41_407_391.0, "17.40"),
@@ -100,19 +99,7 @@ impl Row {
 /// `ours` gives a cell for each back end.
 fn table_13(backends: &[&str], ours: impl Fn(usize) -> Vec<Cell>) -> Table {
     let title = "Table 13: % of signing time saved on 20 messages. The paper's is also recomputed from its cycles";
-    let mut table =
-        Table::new(title, &[&["level", "strategy", "from its cycles"], backends].concat());
-    for (index, ((algorithm, strategy), (reference, batch, printed))) in
-        TIMED.into_iter().zip(TABLE_13).enumerate()
-    {
-        let paper = [
-            text(algorithm),
-            text(strategy.name()),
-            Cell::Compared(printed, saving(reference, batch)),
-        ];
-        table.add(paper.into_iter().chain(ours(index)));
-    }
-    table
+    cycles_table(title, TABLE_13, backends, ours)
 }
 
 fn measure(lab: &Lab) -> Result<Vec<Row>> {

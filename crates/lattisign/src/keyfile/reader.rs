@@ -56,22 +56,23 @@ impl<'a> Reader<'a> {
             return Err(KeyFileError::TooLarge.into());
         }
         // DER comes first: a certificate may quote PEM in one of its fields.
-        if file.len() != SEED_LEN && der::parse(file).is_ok() {
-            return self.read_binary(file);
+        if file.len() != SEED_LEN
+            && let Ok(structure) = der::parse(file)
+        {
+            return self.read_structure(&structure);
         }
         let text = text::narrow(file);
         if text.trim_ascii().is_empty() {
             return Err(KeyFileError::Empty.into());
         }
-        let typed = text::is_typed(&text);
-        if typed && let Some(keys) = jwk::parse(&text).filter(|_| !pem::is_present(&text)) {
-            return self.read_jwks(keys?);
-        }
         if pem::is_present(&text) {
             return Ok(KeyFile { encoding: Encoding::Pem, ..self.read_pem(&text)? });
         }
-        if !typed {
+        if !text::is_typed(&text) {
             return self.read_binary(file);
+        }
+        if let Some(keys) = jwk::parse(&text) {
+            return self.read_jwks(keys?);
         }
         let readings: Vec<_> = text::readings(&text).collect();
         let plausible =
