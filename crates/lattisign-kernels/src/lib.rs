@@ -14,13 +14,18 @@ extern crate alloc;
 extern crate std;
 
 mod backend;
+#[cfg(feature = "std")]
+mod choice;
+mod digits;
 #[cfg(feature = "research")]
 pub mod edge;
 mod field;
 mod keccak;
 mod lanes;
+mod names;
 mod ntt;
 mod packing;
+pub mod parts;
 mod poly;
 mod prefetch;
 mod product;
@@ -33,8 +38,12 @@ mod shake;
 pub mod strategy;
 
 pub use backend::Backend;
+#[cfg(feature = "std")]
+pub use choice::BadChoice;
+pub use digits::{P, PACKED_DIGITS, SMALL_BYTES};
 pub use field::Q;
 pub use keccak::MAX_LANES;
+pub use names::same_name;
 pub use packing::Packing;
 pub use poly::{N, NttPoly, Part, Poly};
 pub use prefetch::prefetch;

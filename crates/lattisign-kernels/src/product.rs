@@ -9,6 +9,7 @@ use crate::lanes::{Ints, MAX_WIDTH, Simd};
 use crate::ntt::{INVERSE_BOUND, NTT_BOUND};
 use crate::poly::{N, NttPoly, Poly, offsets, within};
 use crate::ring::dot;
+use crate::secret::wipe;
 
 /// Eight products of 1.01 q by 10 q, reduced once, stay within [`INVERSE_BOUND`].
 const MAX_COLUMNS: usize = 8;
@@ -46,7 +47,7 @@ impl Backend {
 #[repr(align(64))]
 pub(crate) struct Line(pub(crate) [i32; MAX_WIDTH]);
 
-/// A public matrix of NTT-domain polynomials, prepared to be multiplied many times.
+/// A matrix of NTT-domain polynomials, prepared to be multiplied many times.
 pub struct Matrix {
     pub(crate) backend: Backend,
     pub(crate) rows: usize,
@@ -74,6 +75,11 @@ impl Matrix {
             let scaled = scale(simd, simd.load(&entry.0[at..]), SCALE.splat(simd));
             scaled.store(&mut line.0[at % MAX_WIDTH..]);
         })
+    }
+
+    /// Sets every entry to zero. The owner of a secret matrix calls this before dropping it.
+    pub fn wipe(&mut self) {
+        wipe(&mut self.lines);
     }
 
     /// The lines that hold value `at` of each entry, from the start of `row` on.

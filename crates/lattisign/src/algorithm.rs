@@ -3,6 +3,8 @@
 use core::fmt;
 use core::str::FromStr;
 
+use lattisign_kernels::same_name;
+
 use crate::Error;
 use crate::params::{
     DILITHIUM_2, DILITHIUM_3, DILITHIUM_5, ML_DSA_44, ML_DSA_65, ML_DSA_87, Params,
@@ -103,11 +105,4 @@ impl FromStr for Algorithm {
         let found = Self::all().find(|algorithm| same_name(algorithm.name(), name));
         found.ok_or_else(|| Error::UnknownAlgorithm(name.into()))
     }
-}
-
-/// Whether two names differ only in case, spaces and punctuation.
-pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    let letters =
-        |name| str::chars(name).filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase());
-    letters(a).eq(letters(b))
 }

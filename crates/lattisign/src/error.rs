@@ -59,11 +59,9 @@ pub enum Error {
     )]
     UnknownHash(String),
 
-    #[error("LATTISIGN_BACKEND is {name:?}, which is no back end; this CPU can run: {available}")]
-    UnknownBackend { name: String, available: String },
-
-    #[error("LATTISIGN_BACKEND is {name:?}, which this CPU cannot run; it can run: {available}")]
-    UnavailableBackend { name: String, available: String },
+    /// `LATTISIGN_BACKEND` names no back end that this CPU can run.
+    #[error("{0}")]
+    Backend(String),
 
     #[cfg(feature = "keyfile")]
     #[error(transparent)]

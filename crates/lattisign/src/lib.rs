@@ -46,7 +46,6 @@ pub mod jws;
 pub mod keyfile;
 mod message;
 mod params;
-mod parts;
 mod prehash;
 mod recipe;
 mod round;

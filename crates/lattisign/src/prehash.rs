@@ -4,10 +4,10 @@ use alloc::boxed::Box;
 use core::fmt;
 use core::str::FromStr;
 
+use lattisign_kernels::same_name;
 use sha2::digest::{Digest, ExtendableOutput, Update};
 
 use crate::Error;
-use crate::algorithm::same_name;
 
 /// A hash function for HashML-DSA, whose signatures never verify as pure ML-DSA, nor the reverse.
 ///

@@ -9,10 +9,10 @@ use lattisign_kernels::{Backend, Hints, Multiplier, NttPoly, Part, Poly, Wiped, 
 
 use crate::expand::{INDEXED_SEED_LEN, index_seed};
 use crate::params::{DIGEST_LEN, MAX_K, Params};
-use crate::parts::{part, part_mut};
 use crate::recipe::Recipe;
 use crate::signing_key::PrivateKey;
 use crate::{Mu, hints};
+use lattisign_kernels::parts::{part, part_mut};
 
 /// What decides one attempt at a signature.
 pub(crate) struct Attempt<'a> {

@@ -14,8 +14,8 @@ use lattisign_kernels::{Backend, Poly, Wiped};
 use super::{Experiment, Plan};
 use crate::expand::INDEXED_SEED_LEN;
 use crate::params::{Params, SEED_LEN};
-use crate::parts::{part, part_mut};
 use crate::{Algorithm, SigningKey, VerifyingKey};
+use lattisign_kernels::parts::{part, part_mut};
 
 /// To be shown wherever someone meets a [`Sampler`] other than the standard one.
 pub const LEAK_WARNING: &str = "Improved-Sampling leaks the signing key: measurable after as few as \

@@ -4,21 +4,21 @@
 use core::iter::from_fn;
 
 /// The part at `index`, where each has `len` items.
-pub(crate) fn part<T>(buffer: &[T], index: usize, len: usize) -> &[T] {
+pub fn part<T>(buffer: &[T], index: usize, len: usize) -> &[T] {
     &buffer[index * len..][..len]
 }
 
 /// As [`part`].
-pub(crate) fn part_mut<T>(buffer: &mut [T], index: usize, len: usize) -> &mut [T] {
+pub fn part_mut<T>(buffer: &mut [T], index: usize, len: usize) -> &mut [T] {
     &mut buffer[index * len..][..len]
 }
 
 /// Each part in turn. The last may be short.
-pub(crate) fn parts<T>(mut buffer: &[T], len: usize) -> impl Iterator<Item = &[T]> {
+pub fn parts<T>(mut buffer: &[T], len: usize) -> impl Iterator<Item = &[T]> {
     from_fn(move || buffer.split_off(..len.min(buffer.len())).filter(|part| !part.is_empty()))
 }
 
 /// As [`parts`].
-pub(crate) fn parts_mut<T>(mut buffer: &mut [T], len: usize) -> impl Iterator<Item = &mut [T]> {
+pub fn parts_mut<T>(mut buffer: &mut [T], len: usize) -> impl Iterator<Item = &mut [T]> {
     from_fn(move || buffer.split_off_mut(..len.min(buffer.len())).filter(|part| !part.is_empty()))
 }

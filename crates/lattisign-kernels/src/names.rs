@@ -1,0 +1,8 @@
+//! Names as users type them.
+
+/// Whether two names differ only in case, spaces and punctuation.
+pub fn same_name(a: &str, b: &str) -> bool {
+    let letters =
+        |name| str::chars(name).filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase());
+    letters(a).eq(letters(b))
+}
