@@ -1,4 +1,4 @@
-"""The program against real ones. LATTISIGN and OPENSSL (3.5 or later) name the executables."""
+"""The program against real ones. LATTISIGN, OPENSSL (3.5 or later) and AGE (1.3) name the executables."""
 
 import os
 import subprocess
@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 
-def program(variable):
+def program(variable, suffix=""):
     def run(arguments, stdin=b"", code=0):
-        command = [os.environ[variable], *arguments.split()]
+        command = [os.environ[variable] + suffix, *arguments.split()]
         done = subprocess.run(command, input=stdin, capture_output=True, timeout=60, check=False)
         assert done.returncode == code, done.stdout + done.stderr
         return done.stdout if code == 0 else done.stdout + done.stderr
@@ -25,6 +25,16 @@ def lattisign():
 @pytest.fixture
 def openssl():
     return program("OPENSSL")
+
+
+@pytest.fixture
+def age():
+    return program("AGE")
+
+
+@pytest.fixture
+def age_keygen():
+    return program("AGE", "-keygen")
 
 
 @pytest.fixture(params=["ML-DSA-44", "ML-DSA-65", "ML-DSA-87"])

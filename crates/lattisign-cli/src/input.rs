@@ -55,7 +55,7 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
     Ok(Box::new(File::open(path).with_context(|| cannot_read(path))?))
 }
 
-/// Opens a list of signatures or tokens as UTF-8, whatever mark or encoding an editor gave it.
+/// Opens text as UTF-8, whatever mark or encoding an editor gave it. Other bytes pass unchanged.
 pub fn open_text(path: &Path) -> Result<Box<dyn Read>> {
     let (mut reader, mut start) = (open(path)?, Vec::new());
     reader.by_ref().take(4).read_to_end(&mut start).with_context(|| cannot_read(path))?;
@@ -71,21 +71,33 @@ pub fn open_text(path: &Path) -> Result<Box<dyn Read>> {
 
 /// The file's bytes, or `limit + 1` of them if it has more.
 pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    read_into(
-        Vec::with_capacity(len(path).unwrap_or(0).min(limit as u64) as usize + 1),
-        path,
-        limit,
-    )
+    let room = len(path).unwrap_or(0).min(limit as u64) as usize + 1;
+    read_into(Vec::with_capacity(room), open(path)?, path, limit)
 }
 
 /// As [`read_up_to`], into a buffer that never moves and is wiped.
 pub fn read_secret(path: &Path, limit: usize) -> Result<Zeroizing<Vec<u8>>> {
-    let room = len(path).filter(|&len| len > 0).map_or(limit, |len| len.min(limit as u64) as usize);
-    read_into(Zeroizing::new(Vec::with_capacity(room + 64)), path, limit)
+    read_into(secret_buffer(len(path), limit), open(path)?, path, limit)
 }
 
-fn read_into<B: AsMut<Vec<u8>>>(mut buffer: B, path: &Path, limit: usize) -> Result<B> {
-    open(path)?
+/// As [`read_secret`], through [`open_text`].
+pub fn read_secret_text(path: &Path, limit: usize) -> Result<Zeroizing<Vec<u8>>> {
+    // UTF-8 can be longer than the UTF-16 that it came from.
+    read_into(secret_buffer(len(path).map(|len| 2 * len), limit), open_text(path)?, path, limit)
+}
+
+fn secret_buffer(expected: Option<u64>, limit: usize) -> Zeroizing<Vec<u8>> {
+    let room = expected.filter(|&len| len > 0).map_or(limit, |len| len.min(limit as u64) as usize);
+    Zeroizing::new(Vec::with_capacity(room + 64))
+}
+
+fn read_into<B: AsMut<Vec<u8>>>(
+    mut buffer: B,
+    reader: impl Read,
+    path: &Path,
+    limit: usize,
+) -> Result<B> {
+    reader
         .take(limit as u64 + 1)
         .read_to_end(buffer.as_mut())
         .with_context(|| cannot_read(path))?;

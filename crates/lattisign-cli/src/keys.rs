@@ -1,6 +1,6 @@
 //! Loading keys and passphrases, with errors that say the way out.
 
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -8,6 +8,7 @@ use lattisign::keyfile::{Kdf, KeyFile, KeyFileError, MAX_FILE_LEN, Reader};
 use lattisign::{Error, SigningKey, Zeroizing};
 
 use crate::args::{self, Common, Encryption, KeyHints};
+use crate::family::Family;
 use crate::input;
 use crate::terminal::shown;
 
@@ -33,7 +34,7 @@ pub fn parse(path: &Path, bytes: &[u8], hints: &KeyHints) -> Result<KeyFile> {
     if matches!(result, Err(Error::KeyFile(KeyFileError::PassphraseNeeded))) && can_ask() {
         result = reader.passphrase(&ask(&format!("Passphrase for {}: ", shown(path)))?).read(bytes);
     }
-    result.map_err(|error| explain(path, error))
+    result.map_err(|error| Family::Signing.refuse(path, bytes, explain(path, error)))
 }
 
 pub fn load_private(common: &Common) -> Result<SigningKey> {
@@ -64,9 +65,7 @@ pub fn explain(path: &Path, error: Error) -> anyhow::Error {
 
 /// The first line, without the marks that editors add.
 fn read_passphrase(path: &Path) -> Result<Passphrase> {
-    let mut text = Zeroizing::new(Vec::with_capacity(MAX_PASSPHRASE + 64));
-    let mut reader = input::open_text(path)?.take(MAX_PASSPHRASE as u64 + 2);
-    reader.read_to_end(&mut text).with_context(|| input::cannot_read(path))?;
+    let text = input::read_secret_text(path, MAX_PASSPHRASE + 1)?;
     let line = text.split(|&c| c == b'\n').next().unwrap_or_default();
     let line = line.strip_suffix(b"\r").unwrap_or(line);
     ensure!(

@@ -5,11 +5,15 @@
 mod args;
 mod commands;
 mod context;
+mod family;
 mod input;
+mod key_pair;
 mod keys;
 mod lines;
 mod manifest;
 mod output;
+mod overwrite;
+mod plugin;
 mod progress;
 mod report;
 mod signature_list;
@@ -28,7 +32,7 @@ use crate::terminal::note;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Outcome {
     Success = 0,
-    /// A signature is invalid or missing, or a folder differs from its manifest.
+    /// A signature is invalid or missing, a folder differs from its manifest, or a file does not decrypt.
     Invalid = 1,
     /// Something could not be done, such as reading one of the files.
     Error = 2,
@@ -37,11 +41,23 @@ enum Outcome {
 /// Runs the program, whose name is the first argument, and returns its exit code:
 /// 0 for success, 1 if verification failed, and 2 for any other error.
 pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    parse_and_run(arguments, |cli: Cli| commands::run(cli.command))
+}
+
+/// As [`run`], for `age-plugin-lattisign`.
+pub fn run_age_plugin(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
+    parse_and_run(arguments, plugin::run)
+}
+
+fn parse_and_run<C: Parser>(
+    arguments: impl IntoIterator<Item: Into<OsString> + Clone>,
+    run: fn(C) -> anyhow::Result<Outcome>,
+) -> u8 {
+    let cli = match C::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => return if terminal::print_usage(usage) { 0 } else { Outcome::Error as u8 },
     };
-    match commands::run(cli.command) {
+    match run(cli) {
         Ok(outcome) => outcome as u8,
         Err(error) => {
             note(format_args!("lattisign: {error:#}"));

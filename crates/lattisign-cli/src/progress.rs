@@ -12,7 +12,7 @@ const DELAY: Duration = Duration::from_millis(500);
 static VISIBLE: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 /// Counts the bytes read. The bar vanishes when this is dropped.
-pub struct Progress(ProgressBar);
+pub struct Progress(Option<ProgressBar>);
 
 impl Progress {
     /// A pipe has no `total`.
@@ -22,18 +22,30 @@ impl Progress {
             None => "{spinner} {bytes}, {bytes_per_sec}",
         };
         let style = ProgressStyle::with_template(template).expect("the templates are valid");
-        Self(ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden()).with_style(style))
+        let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
+        Self(Some(bar.with_style(style)))
+    }
+
+    /// One that is never shown.
+    pub fn hidden() -> Self {
+        Self(None)
     }
 
     pub fn advance(&self, bytes: usize) {
-        self.0.inc(bytes as u64);
-        if self.0.elapsed() > DELAY
+        let Some(bar) = &self.0 else { return };
+        bar.inc(bytes as u64);
+        if bar.elapsed() > DELAY
             && let Ok(mut visible) = VISIBLE.lock()
             && visible.is_none()
         {
-            self.0.set_draw_target(ProgressDrawTarget::stderr());
-            *visible = Some(self.0.clone());
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+            *visible = Some(bar.clone());
         }
+    }
+
+    /// Advances as `reader` is read.
+    pub fn watch(&self, reader: impl Read) -> impl Read {
+        Watched(self, reader)
     }
 
     /// Hands the rest of `reader` to `consume`, piece by piece.
@@ -53,9 +65,17 @@ impl Progress {
     }
 }
 
+struct Watched<'a, R>(&'a Progress, R);
+
+impl<R: Read> Read for Watched<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1.read(buffer).inspect(|&len| self.0.advance(len))
+    }
+}
+
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.0.iter().for_each(ProgressBar::finish_and_clear);
         if let Ok(mut visible) = VISIBLE.lock() {
             *visible = None;
         }

@@ -14,6 +14,15 @@ fn is_dangerous(c: char) -> bool {
 
 /// The bytes as text on one line, with escapes for whatever is dangerous or is not UTF-8.
 pub fn escaped(bytes: &[u8]) -> String {
+    escape(bytes, is_dangerous)
+}
+
+/// As [`escaped`], but keeping line feeds and tabs.
+pub fn escaped_lines(bytes: &[u8]) -> String {
+    escape(bytes, |c| is_dangerous(c) && c != '\n' && c != '\t')
+}
+
+fn escape(bytes: &[u8], is_dangerous: fn(char) -> bool) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for c in chunk.valid().chars() {

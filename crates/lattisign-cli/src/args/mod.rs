@@ -1,5 +1,7 @@
 //! The command line's grammar and help.
 
+pub mod mlwr;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -13,8 +15,8 @@ use lattisign::{Algorithm, Prehash};
     version,
     max_term_width = 100,
     after_help = "\
-Exit codes: 0 done, and every signature valid; 1 a signature is invalid or missing, or a folder \
-differs from its manifest; 2 any other error.
+Exit codes: 0 done, and every signature valid; 1 a signature is invalid or missing, a folder \
+differs from its manifest, or a file does not decrypt; 2 any other error.
 
 LATTISIGN_BACKEND=portable|avx2|avx512 overrides the choice of vector instructions."
 )]
@@ -49,6 +51,9 @@ Examples:
     /// Inspect and convert key files
     #[command(subcommand)]
     Key(Key),
+    /// Encrypt files with MLWR and X25519, in the age format. Experimental
+    #[command(subcommand, after_help = mlwr::WARNING)]
+    Mlwr(mlwr::Mlwr),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -63,10 +68,22 @@ pub struct Demo {
 }
 
 #[derive(Args)]
-pub struct Keygen {
+pub struct NewKeyFiles {
     /// The private key's file. The public key goes beside it, as NAME.pub
     #[arg(short, long, value_name = "NAME.key")]
     pub output: PathBuf,
+    /// Replace files that exist
+    #[arg(long)]
+    pub force: bool,
+    /// Report as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Keygen {
+    #[command(flatten)]
+    pub files: NewKeyFiles,
     /// ml-dsa-44, ml-dsa-65 or ml-dsa-87; or dilithium2, 3 or 5, which are not ML-DSA
     #[arg(long = "alg", value_name = "NAME", default_value = "ml-dsa-65")]
     pub algorithm: Algorithm,
@@ -75,12 +92,6 @@ pub struct Keygen {
     pub passphrase_file: Option<PathBuf>,
     #[command(flatten)]
     pub encryption: Encryption,
-    /// Replace files that exist
-    #[arg(long)]
-    pub force: bool,
-    /// Report as JSON
-    #[arg(long)]
-    pub json: bool,
 }
 
 #[derive(Args)]

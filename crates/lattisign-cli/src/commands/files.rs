@@ -15,7 +15,7 @@ use crate::Outcome;
 use crate::args::{Sign, Verify};
 use crate::context::{self, Bound};
 use crate::input::{self, is_dash, signature_path};
-use crate::output::protect;
+use crate::overwrite::protect;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::signature_list::BASE64;

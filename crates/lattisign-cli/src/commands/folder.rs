@@ -19,7 +19,7 @@ use crate::args::{Sign, Verify};
 use crate::context::{self, Bound};
 use crate::input::{self, cannot_read, is_dash, signature_path};
 use crate::manifest::{self, Digest, Manifest};
-use crate::output::protect;
+use crate::overwrite::protect;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::staging::{self, Access, Staged};

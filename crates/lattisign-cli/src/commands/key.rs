@@ -8,7 +8,8 @@ use lattisign::{Error, Zeroizing};
 use serde_json::json;
 
 use crate::args::{Convert, Inspect, Target};
-use crate::output::{Output, is_same_file, print, require_vacant};
+use crate::output::{Output, print};
+use crate::overwrite::{is_same_file, require_vacant};
 use crate::staging::Access;
 use crate::terminal::{self, escaped, note, shown};
 use crate::{Outcome, input, keys};

@@ -6,6 +6,7 @@ mod folder;
 mod jws;
 mod key;
 mod keygen;
+mod mlwr;
 mod records;
 
 use std::path::{Path, PathBuf};
@@ -14,8 +15,10 @@ use anyhow::{Result, bail, ensure};
 use clap::CommandFactory;
 use serde_json::Value;
 
+use crate::args::mlwr::Mlwr;
 use crate::args::{Cli, Command, Common, Jws, Key};
-use crate::output::{Output, print, protect, require_signatures};
+use crate::output::{Output, print};
+use crate::overwrite::{protect, require_signatures};
 use crate::report::Report;
 use crate::staging::Access;
 use crate::terminal::{note, shown};
@@ -54,6 +57,9 @@ pub fn run(command: Command) -> Result<Outcome> {
         Command::Jws(Jws::Verify(args)) => jws::verify(&args),
         Command::Key(Key::Inspect(args)) => key::inspect(&args),
         Command::Key(Key::Convert(args)) => key::convert(&args),
+        Command::Mlwr(Mlwr::Keygen(args)) => mlwr::keygen(&args),
+        Command::Mlwr(Mlwr::Encrypt(args)) => mlwr::encrypt(&args),
+        Command::Mlwr(Mlwr::Decrypt(args)) => mlwr::decrypt(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "lattisign", &mut script);

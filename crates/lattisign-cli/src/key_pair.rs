@@ -1,0 +1,72 @@
+//! Writing a new key's two files: both, or neither.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use crate::args::NewKeyFiles;
+use crate::output::print;
+use crate::overwrite::{protect, require_vacant};
+use crate::staging::{self, Access, Staged};
+use crate::terminal::{self, shown};
+use crate::{Outcome, input};
+
+/// Two names that may be written.
+pub struct KeyPairFiles<'a> {
+    args: &'a NewKeyFiles,
+    public: PathBuf,
+}
+
+impl<'a> KeyPairFiles<'a> {
+    /// Refuses now, before a passphrase is asked for or a slow key is made.
+    pub fn check(args: &'a NewKeyFiles, input: &Option<PathBuf>) -> Result<Self> {
+        let public = public_path(&args.output);
+        for path in [&args.output, &public] {
+            let is_special =
+                input::is_dash(path) || path.metadata().is_ok_and(|existing| !existing.is_file());
+            ensure!(!is_special, "keygen writes two files: give -o a file's name, such as my.key");
+            require_vacant(path, args.force)?;
+            protect(path, input, args.force)?;
+        }
+        Staged::create(&args.output, Access::Private)?;
+        Ok(Self { args, public })
+    }
+
+    /// Writes both, and says so.
+    pub fn write(
+        self,
+        algorithm: &str,
+        private: &[u8],
+        public: &[u8],
+        fingerprint: Option<String>,
+    ) -> Result<Outcome> {
+        let files = [
+            Staged::write_durably(&self.args.output, private, Access::Private)?,
+            Staged::write_durably(&self.public, public, Access::Shared)?,
+        ];
+        staging::commit(&files, self.args.force)?;
+
+        let (private, public) = (&self.args.output, &self.public);
+        let mut fields = json!({ "algorithm": algorithm, "private": private.to_string_lossy(), "public": public.to_string_lossy() });
+        let mut text = format!(
+            "Private key  {} ({algorithm}; keep it secret)\nPublic key   {}\n",
+            shown(private),
+            shown(public)
+        );
+        if let Some(fingerprint) = fingerprint {
+            text += &format!("Fingerprint  {fingerprint}\n");
+            fields["fingerprint"] = fingerprint.into();
+        }
+        print(&if self.args.json { terminal::json(&fields) + "\n" } else { text })?;
+        Ok(Outcome::Success)
+    }
+}
+
+/// `.pub` takes the place of `.key` or `.pem`, and is added to any other name.
+fn public_path(private: &Path) -> PathBuf {
+    if private.extension().is_some_and(|extension| extension == "key" || extension == "pem") {
+        return private.with_extension("pub");
+    }
+    input::with_suffix(private, ".pub")
+}
