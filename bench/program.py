@@ -1,4 +1,4 @@
-"""Times the lattisign program beside OpenSSL, and measures its memory. Needs Linux and GNU time."""
+"""Times the lattisign program beside its peers, and measures its memory. Needs Linux and GNU time."""
 
 import argparse
 import os
@@ -43,11 +43,28 @@ def small_files(lattisign: str, openssl: str) -> None:
         print(f"  ten times the files cost {large / small:.1f} times as much")
 
 
+def write_3_gib(name: str) -> None:
+    block = os.urandom(1 << 20)
+    with Path(name).open("wb") as file:
+        file.writelines(block for _ in range(3 << 10))
+
+
+def encryption(lattisign: str, age: str) -> None:
+    print("Encrypting 3 GiB")
+    write_3_gib("big")
+    subprocess.run(f"{lattisign} mlwr keygen -o e.key", shell=True, check=True, capture_output=True)
+    for verb, key, theirs_from, ours_from in [("encrypt", "-r", "big", "big"), ("decrypt", "-k", "a", "b")]:
+        theirs = f"{age} {verb} <{theirs_from}"
+        ours = f"{lattisign} mlwr {verb} {key} e.key {ours_from}"
+        reference, time_taken = race({f"the age crate, {verb}": theirs, f"mlwr {verb}": ours})
+        print(f"  {reference / time_taken:.2f} times the age crate's speed")
+        check = f"{theirs} >a; {ours} -o b" if verb == "encrypt" else f"{ours} | cmp - big; rm a b big"
+        subprocess.run(["bash", "-eo", "pipefail", "-c", check], check=True)
+
+
 def large_file(lattisign: str, openssl: str) -> None:
     print("One file of 3 GiB")
-    block = os.urandom(1 << 20)
-    with Path("big").open("wb") as file:
-        file.writelines(block for _ in range(3 << 10))
+    write_3_gib("big")
     theirs, from_file, from_pipe = race(
         {
             "openssl dgst -shake256": f"{openssl} dgst -shake256 -xoflen 64 big",
@@ -73,18 +90,24 @@ def lines(lattisign: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lattisign", type=Path, help="a release build of the program")
-    parser.add_argument("openssl", type=Path, help="OpenSSL 3.5 or later")
-    parser.add_argument("--only", choices=["files", "large", "lines"], help="run just one part")
+    parser.add_argument("--openssl", type=Path, help="OpenSSL 3.5 or later, to time signing files")
+    parser.add_argument("--age", type=Path, help="this folder's age-x25519 program, to time encryption")
+    parser.add_argument("--lines", action="store_true", help="time signing lines")
     args = parser.parse_args()
-    lattisign, openssl = (shlex.quote(str(path.resolve())) for path in [args.lattisign, args.openssl])
+    if not (args.openssl or args.age or args.lines):
+        parser.error("give --openssl, --age or --lines")
+    lattisign, openssl, age = (
+        path and shlex.quote(str(path.resolve())) for path in [args.lattisign, args.openssl, args.age]
+    )
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         subprocess.run(f"{lattisign} keygen -o k.key", shell=True, check=True, stdout=subprocess.DEVNULL)
-        if args.only in (None, "files"):
+        if openssl:
             small_files(lattisign, openssl)
-        if args.only in (None, "large"):
             large_file(lattisign, openssl)
-        if args.only in (None, "lines"):
+        if age:
+            encryption(lattisign, age)
+        if args.lines:
             lines(lattisign)
 
 

@@ -1,5 +1,6 @@
 //! Times lattisign and its peers, interleaved in one process. `docs/performance.md` has the method.
 
+mod kem;
 mod kernels;
 mod peers;
 mod race;
@@ -27,6 +28,9 @@ struct Options {
     /// Time the kernels alone
     #[arg(long)]
     kernels: bool,
+    /// Time MLWR beside ML-KEM-768
+    #[arg(long)]
+    kem: bool,
 }
 
 fn backend(name: &str) -> Result<Backend, &'static str> {
@@ -62,6 +66,9 @@ fn main() {
     println!("CPU: {}; medians of {rounds} rounds", cpu().as_deref().unwrap_or("unknown"));
     if options.kernels {
         return race::report(&kernels::measure(&options.backends, rounds), "portable");
+    }
+    if options.kem {
+        return race::report(&kem::measure(&options.backends, rounds), kem::BASELINE);
     }
     for algorithm in options.algorithms {
         println!("\n{algorithm}, {}-byte messages, for each message:", options.message_len);

@@ -8,6 +8,8 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lattisign::internals::{self, Backend};
 use lattisign::{Algorithm, SigningKey};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
 
 use crate::plot::Plot;
 use crate::table::Table;
@@ -92,6 +94,10 @@ impl Lab {
     /// Distinct for each seed and index.
     pub fn number(&self, index: usize) -> u64 {
         u64::from(self.seed) << 32 | index as u64
+    }
+
+    pub fn rng(&self, index: usize) -> StdRng {
+        StdRng::seed_from_u64(self.number(index))
     }
 
     pub fn key(&self, backend: Backend, algorithm: Algorithm, index: usize) -> Result<SigningKey> {

@@ -4,6 +4,7 @@
 
 mod batch;
 mod lab;
+mod mlwr;
 mod plot;
 mod sampling;
 mod stats;
@@ -14,11 +15,11 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::lab::{Lab, Options};
 
-/// Reruns Türe and Cenk's batch signing and Ravi's Early-Eval and Improved-Sampling
+/// Reruns the papers behind lattisign
 ///
 /// Each experiment prints the paper's figure beside ours, and writes CSV tables and SVG plots.
 /// A measurement comes with its 95% interval.
@@ -35,7 +36,7 @@ struct Cli {
 enum Command {
     /// Every experiment below, but for `trial`
     All,
-    /// Table 3: the waiting list, round by round
+    /// Türe and Cenk, Table 3: the waiting list, round by round
     Schedule,
     /// Tables 5 and 6, Figures 1 to 3: the chance that an attempt passes
     Probability,
@@ -49,36 +50,44 @@ enum Command {
     Speedups,
     /// Ravi: attempts under each sampler, and the signatures that reveal its leak
     Sampling,
+    /// Pandit and Mishra's MLWR encryption
+    Mlwr {
+        /// [default: all of them]
+        experiments: Vec<mlwr::Experiment>,
+    },
     /// Sign with one plan of your choice, and report its attempts and time
     Trial(trial::Trial),
 }
 
-fn run(cli: &Cli) -> Result<()> {
-    let lab = Lab::new(&cli.options);
-    let experiment = |command: &Command| match command {
-        Command::All => Ok(()),
-        Command::Schedule => batch::schedule::run(&lab),
-        Command::Probability => batch::probability::run(&lab),
-        Command::Counts => batch::counts::run(&lab),
-        Command::Products => batch::products::run(&lab),
-        Command::Signing => batch::signing::run(&lab),
-        Command::Speedups => sampling::speedups::run(&lab),
-        Command::Sampling => sampling::run(&lab),
-        Command::Trial(trial) => trial.run(&lab),
-    };
-    match &cli.command {
-        Command::All => {
-            use Command::{Counts, Probability, Products, Sampling, Schedule, Signing, Speedups};
-            [Schedule, Probability, Counts, Products, Signing, Speedups, Sampling]
-                .iter()
-                .try_for_each(experiment)
+impl Command {
+    fn run(&self, lab: &Lab) -> Result<()> {
+        use Command::*;
+
+        match self {
+            All => [Schedule, Probability, Counts, Products, Signing, Speedups, Sampling]
+                .into_iter()
+                .chain([Mlwr { experiments: vec![] }])
+                .try_for_each(|command| command.run(lab)),
+            Schedule => batch::schedule::run(lab),
+            Probability => batch::probability::run(lab),
+            Counts => batch::counts::run(lab),
+            Products => batch::products::run(lab),
+            Signing => batch::signing::run(lab),
+            Speedups => sampling::speedups::run(lab),
+            Sampling => sampling::run(lab),
+            Mlwr { experiments } => or_all(experiments).iter().try_for_each(|one| one.run(lab)),
+            Trial(trial) => trial.run(lab),
         }
-        one => experiment(one),
     }
 }
 
+fn or_all<E: ValueEnum>(chosen: &[E]) -> &[E] {
+    if chosen.is_empty() { E::value_variants() } else { chosen }
+}
+
 fn main() -> ExitCode {
-    let Err(error) = run(&Cli::parse()) else { return ExitCode::SUCCESS };
+    let Cli { command, options } = Cli::parse();
+    let Err(error) = command.run(&Lab::new(&options)) else { return ExitCode::SUCCESS };
     let _ = writeln!(std::io::stderr(), "lattisign-lab: {error:#}");
     ExitCode::from(2)
 }

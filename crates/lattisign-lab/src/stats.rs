@@ -83,6 +83,26 @@ pub fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
     Ok(elapsed.as_secs_f64())
 }
 
+/// The microseconds that one call of `work` takes for each job. Jobs take turns of `calls` calls,
+/// so that the machine's drift falls on all alike.
+pub fn microseconds(
+    rounds: usize,
+    jobs: usize,
+    calls: usize,
+    mut work: impl FnMut(usize),
+) -> Vec<Estimate> {
+    let mut samples = vec![Vec::new(); jobs];
+    for _ in 0..rounds {
+        for (job, samples) in samples.iter_mut().enumerate() {
+            work(job);
+            let start = Instant::now();
+            (0..calls).for_each(|_| work(job));
+            samples.push(start.elapsed().as_secs_f64() * 1e6 / calls as f64);
+        }
+    }
+    samples.iter().map(|samples| Estimate::mean(samples)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
