@@ -10,10 +10,11 @@ use lattisign_mlwr::{ParameterSet, internals};
 use libcrux_ml_kem::mlkem768::avx2::unpacked as libcrux;
 #[cfg(not(target_arch = "x86_64"))]
 use libcrux_ml_kem::mlkem768::portable::unpacked as libcrux;
+use ml_kem::Decapsulate;
 
 use crate::race::{Entrant, Timing, race};
 
-pub const BASELINE: &str = "libcrux, unpacked";
+pub const BASELINE: &str = "libcrux";
 
 const OPERATIONS: usize = 1024;
 const BATCHES: [usize; 3] = [1, 8, 64];
@@ -39,7 +40,7 @@ fn seed<const LEN: usize>(index: usize) -> [u8; LEN] {
     std::array::from_fn(|i| (index >> (8 * (i % 2))) as u8)
 }
 
-/// Ours draws its own randomness. libcrux and graviola are handed theirs, which flatters them.
+/// Ours draws its own randomness. All peers but aws-lc-rs are handed theirs, which flatters them.
 fn ours(backend: Backend) -> Vec<Entrant<'static>> {
     let generate = move |index| internals::from_seed(backend, ParameterSet::P3, &seed(index));
     let name = format!("lattisign {}", backend.name());
@@ -87,6 +88,19 @@ fn graviola() -> [Entrant<'static>; 3] {
     ]
 }
 
+fn rust_crypto() -> [Entrant<'static>; 3] {
+    let generate = |index| ml_kem::DecapsulationKey768::from_seed(seed::<64>(index).into());
+    let key = generate(0);
+    let public = key.encapsulation_key().clone();
+    let encapsulate = move |index| public.encapsulate_deterministic(&seed::<32>(index).into());
+    let ciphertexts: Vec<_> = (0..OPERATIONS).map(|index| encapsulate(index).0).collect();
+    [
+        entrant(GENERATE, "RustCrypto", 1, generate),
+        entrant(ENCAPSULATE, "RustCrypto", 1, encapsulate),
+        entrant(DECAPSULATE, "RustCrypto", 1, move |index| key.decapsulate(&ciphertexts[index])),
+    ]
+}
+
 fn aws_lc() -> [Entrant<'static>; 3] {
     let generate = |_| aws::DecapsulationKey::generate(&aws::ML_KEM_768).unwrap();
     let key = generate(0);
@@ -103,6 +117,6 @@ fn aws_lc() -> [Entrant<'static>; 3] {
 }
 
 pub fn measure(backends: &[Backend], rounds: usize) -> Vec<Timing> {
-    let peers = [libcrux(), graviola(), aws_lc()].into_iter().flatten();
+    let peers = [libcrux(), graviola(), rust_crypto(), aws_lc()].into_iter().flatten();
     race(backends.iter().flat_map(|&backend| ours(backend)).chain(peers).collect(), rounds)
 }

@@ -89,7 +89,7 @@ pub fn run(lab: &Lab) -> Result<()> {
         microseconds(lab.repeats(30), 3 * rows.len(), 100, |job| rows[job / 3].jobs[job % 3]());
 
     let title = format!(
-        "MLWR Tables 6 and 7: µs for single calls on {}. ML-KEM is RustCrypto's portable code; bench/ has the fastest",
+        "MLWR Tables 6 and 7: µs for single calls on {}. ML-KEM is RustCrypto's; bench/ has the other crates",
         lab.fastest().name()
     );
     let mut table_7 = Table::new(title, &["scheme", "paper", "make a key", "encrypt", "decrypt"]);
