@@ -69,7 +69,7 @@ impl States {
         }
     }
 
-    /// XORs the first `len` bytes of each row into its lane. Lanes past the last row are spoilt.
+    /// XORs the first `len` bytes of each row into its lane. Lanes past the last row are left alone.
     pub(crate) fn xor_rows(&mut self, backend: Backend, rows: &[&[u8]], len: usize) {
         dispatch!(backend, |simd| xor_rows(simd, self, rows, len))
     }

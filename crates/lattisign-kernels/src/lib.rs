@@ -16,6 +16,7 @@ extern crate std;
 mod backend;
 #[cfg(feature = "std")]
 mod choice;
+mod dense;
 mod digits;
 #[cfg(feature = "research")]
 pub mod edge;
@@ -40,6 +41,7 @@ pub mod strategy;
 pub use backend::Backend;
 #[cfg(feature = "std")]
 pub use choice::BadChoice;
+pub use dense::Dense;
 pub use digits::{P, PACKED_DIGITS, SMALL_BYTES};
 pub use field::Q;
 pub use keccak::MAX_LANES;
@@ -49,5 +51,6 @@ pub use poly::{N, NttPoly, Part, Poly};
 pub use prefetch::prefetch;
 pub use product::{Matrix, Multiplier};
 pub use rounding::{D, Gamma2, Hints};
-pub use secret::{Wiped, declassify, with_wiped_stack};
-pub use shake::Shake256;
+pub use sampling::LONG_ROW;
+pub use secret::{Wiped, declassify, with_deeply_wiped_stack, with_wiped_stack};
+pub use shake::{Job, Shake256};

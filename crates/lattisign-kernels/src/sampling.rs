@@ -12,6 +12,9 @@ use crate::poly::{N, NttPoly, Poly};
 use crate::secret::declassify;
 use crate::shake::{Lockstep, RATE_128, RATE_256};
 
+/// Values in a row of [`Backend::sample_uniform_rows`].
+pub const LONG_ROW: usize = 4 * N;
+
 impl Backend {
     /// RejNTTPoly: values uniform in [0, q). The seeds are public.
     pub fn sample_uniform(self, seeds: &[u8], seed_len: usize, polys: &mut [NttPoly]) {
@@ -20,6 +23,20 @@ impl Backend {
                 let full = accepted.extend(simd, Candidates::Uniform, block);
                 if full {
                     to_lane_order(simd, &accepted.values, poly);
+                }
+                full
+            })
+        });
+    }
+
+    /// As [`Self::sample_uniform`], for longer rows that stay in the stream's order.
+    pub fn sample_uniform_rows(self, seeds: &[u8], seed_len: usize, rows: &mut [[i32; LONG_ROW]]) {
+        type Long = alloc::boxed::Box<Accepted<{ LONG_ROW + MAX_WIDTH }>>;
+        self.sample::<RATE_128, _, Long>(seeds, seed_len, rows, |accepted, block, row| {
+            dispatch!(self, |simd| {
+                let full = accepted.extend(simd, Candidates::Uniform, block);
+                if full {
+                    row.copy_from_slice(&accepted.values[..LONG_ROW]);
                 }
                 full
             })
@@ -95,18 +112,20 @@ enum Candidates {
 }
 
 /// The coefficients accepted so far, with room to store a whole vector past the last.
-pub(crate) struct Accepted {
-    pub(crate) values: [i32; N + MAX_WIDTH],
+pub(crate) struct Accepted<const ROOM: usize = { N + MAX_WIDTH }> {
+    pub(crate) values: [i32; ROOM],
     pub(crate) count: usize,
 }
 
-impl Default for Accepted {
+impl<const ROOM: usize> Default for Accepted<ROOM> {
     fn default() -> Self {
-        Self { values: [0; N + MAX_WIDTH], count: 0 }
+        Self { values: [0; ROOM], count: 0 }
     }
 }
 
-impl Accepted {
+impl<const ROOM: usize> Accepted<ROOM> {
+    const WANTED: usize = ROOM - MAX_WIDTH;
+
     /// Takes the acceptable candidates in `block`, and tells whether there are now enough.
     #[inline(always)]
     fn extend<S: Simd>(&mut self, simd: S, candidates: Candidates, block: &[u8]) -> bool {
@@ -119,7 +138,7 @@ impl Accepted {
         let block = &block[..total * bits as usize / 8 + 4 * MAX_WIDTH];
         let mut count = self.count;
         for i in 0..total.div_ceil(S::WIDTH) {
-            if count >= N {
+            if count >= Self::WANTED {
                 break;
             }
             let present = S::WIDTH.min(total - i * S::WIDTH);
@@ -139,8 +158,8 @@ impl Accepted {
             values.compress(keep).store(&mut self.values[count..]);
             count += keep.count_ones() as usize;
         }
-        self.count = if count < N { count } else { 0 };
-        count >= N
+        self.count = if count < Self::WANTED { count } else { 0 };
+        count >= Self::WANTED
     }
 }
 

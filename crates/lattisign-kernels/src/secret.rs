@@ -58,12 +58,22 @@ const STACK_BYTES: usize = 48 * 1024;
 /// Runs `work`, then wipes the stack below the caller, where its locals and spilled registers were.
 /// The registers themselves are left as they are.
 pub fn with_wiped_stack<R>(work: impl FnOnce() -> R) -> R {
+    wiping::<STACK_BYTES, R>(work)
+}
+
+/// As [`with_wiped_stack`], for work that keeps long vectors there.
+pub fn with_deeply_wiped_stack<R>(work: impl FnOnce() -> R) -> R {
+    wiping::<{ 2 * STACK_BYTES }, R>(work)
+}
+
+#[inline(always)]
+fn wiping<const BYTES: usize, R>(work: impl FnOnce() -> R) -> R {
     #[inline(never)]
     fn in_own_frame<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
     let result = in_own_frame(work);
-    zeroize::zeroize_stack::<STACK_BYTES>();
+    zeroize::zeroize_stack::<BYTES>();
     result
 }
 

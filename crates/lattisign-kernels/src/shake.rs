@@ -79,76 +79,87 @@ impl Backend {
         }
     }
 
-    /// 64 bytes of SHAKE256(prefix ‖ message) for each job. A lane takes the next message as soon as
-    /// it has finished one, so short messages never wait for a long one. For public data only.
-    pub fn shake256_prefixed<'a>(
-        self,
-        prefix: &'a [u8],
-        jobs: &mut dyn Iterator<Item = (&'a [u8], &'a mut [u8; 64])>,
-    ) {
+    /// SHAKE256 for each job. A lane takes the next job as soon as it has finished one, so short
+    /// inputs never wait for a long one. For public data only.
+    pub fn shake256_mixed(self, jobs: &mut dyn Iterator<Item = Job<'_>>) {
+        self.shake_mixed::<RATE_256>(jobs);
+    }
+
+    /// As [`Self::shake256_mixed`], with SHAKE128.
+    pub fn shake128_mixed(self, jobs: &mut dyn Iterator<Item = Job<'_>>) {
+        self.shake_mixed::<RATE_128>(jobs);
+    }
+
+    fn shake_mixed<const RATE: usize>(self, jobs: &mut dyn Iterator<Item = Job<'_>>) {
         let mut states = States::default();
-        let mut lanes: [Option<Absorbing>; MAX_LANES] = Default::default();
-        let mut staging = [[0; RATE_256]; MAX_LANES];
+        let mut lanes: [Option<Lane>; MAX_LANES] = Default::default();
+        let mut staging = [[0; RATE]; MAX_LANES];
         let mut jobs = jobs.fuse();
         loop {
-            let (mut active, mut ending): (LaneSet, LaneSet) = (0, 0);
-            let mut rows: [&[u8]; MAX_LANES] = [&[0; RATE_256]; MAX_LANES];
+            let (mut active, mut absorbing): (LaneSet, _) = (0, 0);
+            let mut rows: [&[u8]; MAX_LANES] = [&[0; RATE_128]; MAX_LANES];
             for (i, (lane, staging)) in lanes.iter_mut().zip(&mut staging).enumerate() {
                 if lane.is_none() {
-                    let Some((message, digest)) = jobs.next() else { continue };
-                    *lane = Some(Absorbing { parts: [prefix, message], digest });
+                    let Some((input, output)) = jobs.next() else { continue };
+                    *lane = Some(Lane { input: Some(input), output });
                     states.clear_lane(i);
                 }
-                if let Some(lane) = lane {
-                    let (block, last) = lane.next_block(staging);
-                    rows[i] = block;
-                    active |= 1 << i;
-                    ending |= LaneSet::from(last) << i;
+                active |= 1 << i;
+                if let Some(block) = lane.as_mut().and_then(|lane| lane.next_block(staging)) {
+                    (rows[i], absorbing) = (block, i + 1);
                 }
             }
-            let Some(highest) = active.checked_ilog2() else { return };
-            states.xor_rows(self, &rows[..=highest as usize], RATE_256);
+            if active == 0 {
+                return;
+            }
+            states.xor_rows(self, &rows[..absorbing], RATE);
             states.permute(self, active);
             for (i, lane) in lanes.iter_mut().enumerate() {
-                if let Some(ended) = lane.take_if(|_| ending >> i & 1 == 1) {
-                    states.read_lane(i, 0, ended.digest);
+                if let Some(Lane { input: None, output }) = lane {
+                    let block = output.split_off_mut(..output.len().min(RATE));
+                    states.read_lane(i, 0, block.unwrap_or_default());
+                    lane.take_if(|lane| lane.output.is_empty());
                 }
             }
         }
     }
 }
 
-/// What one lane has yet to absorb, and where its digest goes.
-struct Absorbing<'a> {
-    parts: [&'a [u8]; 2],
-    digest: &'a mut [u8; 64],
+/// An input in two parts, and the buffer that its hash fills.
+pub type Job<'a> = ([&'a [u8]; 2], &'a mut [u8]);
+
+/// What is left of one job.
+struct Lane<'a> {
+    /// Nothing once the padding is in.
+    input: Option<[&'a [u8]; 2]>,
+    output: &'a mut [u8],
 }
 
-impl<'a> Absorbing<'a> {
-    /// The next block, and whether it is the last. Only a joined or padded block is copied.
-    fn next_block<'b>(&mut self, staging: &'b mut [u8; RATE_256]) -> (&'b [u8], bool)
+impl<'a> Lane<'a> {
+    /// The next block to absorb. Only a joined or padded block is copied.
+    fn next_block<'b, const RATE: usize>(&mut self, staging: &'b mut [u8; RATE]) -> Option<&'b [u8]>
     where
         'a: 'b,
     {
-        if let [[], message] = &mut self.parts
-            && let Some(block) = message.split_off(..RATE_256)
-        {
-            return (block, false);
+        let parts = self.input.as_mut()?;
+        let current = usize::from(parts[0].is_empty());
+        if let Some(block) = parts[current].split_off(..RATE) {
+            return Some(block);
         }
-        *staging = [0; RATE_256];
+        *staging = [0; RATE];
         let mut filled = 0;
-        for part in &mut self.parts {
-            let (taken, rest) = part.split_at(part.len().min(RATE_256 - filled));
+        for part in parts {
+            let (taken, rest) = part.split_at(part.len().min(RATE - filled));
             staging[filled..][..taken.len()].copy_from_slice(taken);
             filled += taken.len();
             *part = rest;
         }
-        let last = filled < RATE_256;
-        if last {
+        if filled < RATE {
             staging[filled] = PAD_FIRST;
-            staging[RATE_256 - 1] |= PAD_LAST;
+            staging[RATE - 1] |= PAD_LAST;
+            self.input = None;
         }
-        (staging, last)
+        Some(staging)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The three shapes of SHAKE256 against RustCrypto's.
+//! The three shapes of SHAKE against RustCrypto's.
 
 mod common;
 
@@ -64,17 +64,17 @@ fn lanes_of_unequal_length_are_right_behind_every_prefix() {
         }
         let messages: Vec<_> = lens.iter().map(|&len| random_bytes(&mut rng, len)).collect();
         for backend in backends() {
-            let mut digests = vec![[0; 64]; messages.len()];
-            backend.shake256_prefixed(
-                &prefix,
-                &mut messages.iter().map(Vec::as_slice).zip(&mut digests),
-            );
-            for (message, digest) in messages.iter().zip(digests) {
-                assert_eq!(
-                    digest[..],
-                    expected(&[&prefix[..], message].concat(), 64),
-                    "{backend:?}"
-                );
+            let lens = [64, 0, RATE, 168, 169, 700].into_iter().cycle().skip(prefix_len);
+            let mut wide: Vec<_> = lens.take(messages.len()).map(|len| vec![0; len]).collect();
+            let mut narrow = wide.clone();
+            let inputs = || messages.iter().map(|message| [&prefix[..], message]);
+            backend.shake256_mixed(&mut inputs().zip(wide.iter_mut().map(Vec::as_mut_slice)));
+            backend.shake128_mixed(&mut inputs().zip(narrow.iter_mut().map(Vec::as_mut_slice)));
+            for ((message, wide), narrow) in messages.iter().zip(&wide).zip(&narrow) {
+                let input = [&prefix[..], message];
+                let mut shake128 = vec![0; narrow.len()];
+                shake::Shake128::digest_xof(input.concat(), &mut shake128);
+                assert_eq!((wide, narrow), (&expected(&input.concat(), wide.len()), &shake128));
             }
         }
     }

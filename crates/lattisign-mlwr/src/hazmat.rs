@@ -60,12 +60,16 @@ impl DecryptionKey {
         &self.public
     }
 
-    /// Any ciphertext of the right length decrypts to something.
-    pub fn decrypt(&self, ciphertext: impl AsRef<[u8]>) -> Result<Zeroizing<[u8; 32]>, Error> {
-        let (ciphertext, mut message) = (ciphertext.as_ref(), Zeroizing::new([0; 32]));
+    /// Any ciphertext of the right length decrypts to 32 bytes.
+    pub fn decrypt(&self, ciphertext: impl AsRef<[u8]>) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let (ciphertext, mut message) = (ciphertext.as_ref(), Zeroizing::new(vec![0; 32]));
         self.public.0.check_length(0, ciphertext)?;
         with_wiped_stack(|| {
-            self.private.decrypt(ciphertext, &mut self.private.room(), &mut message)
+            self.private.decrypt(
+                ciphertext,
+                &mut self.private.room(),
+                &mut message.as_chunks_mut().0[0],
+            )
         });
         Ok(message)
     }

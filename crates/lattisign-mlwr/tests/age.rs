@@ -81,7 +81,10 @@ fn endless_input_is_refused_and_the_most_recipients_fit() {
         );
     }
     let armour = b"-----BEGIN AGE ENCRYPTED FILE-----\n".chain(io::repeat(b'a'));
-    assert!(matches!(open(&identities, armour), Err(Refusal::DamagedArmor(_))));
+    assert_eq!(open(&identities, armour), Err(Refusal::DamagedArmor));
+    let armour = seal(&[identities[0].recipient()], Format::Armor, b"hi");
+    assert_eq!(open(&identities, armour.chain(io::repeat(b'\n'))), Err(Refusal::DamagedArmor));
+    assert_eq!(open(&identities, io::repeat(b'\n')), Err(Refusal::NotAge));
     // A parser that starts again at each line would take hours over this.
     let stanzas = [start, &b"-> a\n\n".repeat(170_000), b"--- ", &[b'A'; 43], b"\n", &[0; 32]];
     assert_eq!(open(&identities, &stanzas.concat()[..]), Err(Refusal::OtherKey));
@@ -178,6 +181,7 @@ fn key_files_load_as_editors_leave_them() {
         (line(3, 31), "length is wrong"),
         (private[..private.len() - 2].into(), "line 3: the key is damaged"),
         (private.clone() + "stray words", "line 4: it holds no MLWR key"),
+        (format!("stray words\n{private}"), "line 1: it holds no MLWR key"),
         ("AGE-SECRET-KEY-1QQQ".into(), "another kind"),
         ("# nothing\n".into(), "no MLWR key"),
         ((line(2, 32) + "\n").repeat(MAX_KEYS + 1), "1 to 256"),

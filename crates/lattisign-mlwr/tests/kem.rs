@@ -5,6 +5,7 @@ use lattisign_mlwr::internals::{self, Backend};
 use lattisign_mlwr::{
     DecapsulationKey, EncapsulationKey, Error, MAX_BATCH, ParameterSet, SharedKey,
 };
+use lattisign_testing::backends;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
@@ -14,7 +15,7 @@ use shake::{ExtendableOutput, Shake256};
 const P3: ParameterSet = ParameterSet::P3;
 
 fn settings() -> impl Iterator<Item = (Backend, ParameterSet)> {
-    Backend::available().flat_map(|backend| ParameterSet::ALL.map(|set| (backend, set)))
+    backends().into_iter().flat_map(|backend| ParameterSet::ALL.map(|set| (backend, set)))
 }
 
 fn vectors(set: ParameterSet) -> Value {
@@ -78,7 +79,7 @@ fn known_answers() {
 
 #[test]
 fn known_answers_at_the_edges_of_cells_and_bits() {
-    for backend in Backend::available() {
+    for backend in backends() {
         let mut seed = [0; 64];
         seed[0] = 229;
         let public = internals::from_seed(backend, P3, &seed).encapsulation_key();
@@ -88,7 +89,7 @@ fn known_answers_at_the_edges_of_cells_and_bits() {
         );
         let bare = internals::bare_from_seed(backend, P3, &[0; 32]);
         assert_eq!(
-            hex::encode(*bare.decrypt(shake256::<1664>(&[])).unwrap()),
+            hex::encode(&*bare.decrypt(shake256::<1664>(&[])).unwrap()),
             "32d4c4749dec5286ed5a828d7392ecad65cbe9a5035b6a06c16a94b07c46abbb"
         );
     }

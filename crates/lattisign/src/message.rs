@@ -198,7 +198,7 @@ impl<'a> Framing<'a> {
             let jobs = chunks.flat_map(|(bodies, mus)| bodies.iter().zip(mus));
             self.key
                 .backend
-                .shake256_prefixed(&prefix, &mut jobs.map(|(body, mu)| (*body, &mut mu.0)));
+                .shake256_mixed(&mut jobs.map(|(body, mu)| ([&prefix, *body], &mut mu.0[..])));
         });
         mus
     }

@@ -1,59 +1,14 @@
 //! What keys and calls hold on the heap, and what they leave there, seen through the allocator.
 
-#![allow(unsafe_code)]
-
 mod common;
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::{Cell, RefCell};
 
 use common::{SEED, backends};
 use lattisign::{Algorithm, internals};
+use lattisign_testing::heap::{Watcher, freed_by, leaks, peak_and_kept};
 use shake::{ExtendableOutput, Shake256};
-
-struct Freed {
-    align: usize,
-    bytes: Vec<u8>,
-}
-
-thread_local! {
-    static LIVE: Cell<isize> = const { Cell::new(0) };
-    static FREED: RefCell<Option<Vec<Freed>>> = const { RefCell::new(None) };
-}
-
-struct Watcher;
-
-// SAFETY: every request goes to the system allocator unchanged.
-unsafe impl GlobalAlloc for Watcher {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LIVE.set(LIVE.get() + layout.size() as isize);
-        // SAFETY: the caller's promises carry over. Zeroing lets `dealloc` read every byte.
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        LIVE.set(LIVE.get() - layout.size() as isize);
-        // While the log is borrowed, what is freed is the log's own.
-        let _ = FREED.try_with(|log| {
-            if let Ok(Some(log)) = log.try_borrow_mut().as_deref_mut() {
-                // SAFETY: the block is still allocated, with this size.
-                let bytes = unsafe { std::slice::from_raw_parts(block, layout.size()) }.to_vec();
-                log.push(Freed { align: layout.align(), bytes });
-            }
-        });
-        // SAFETY: the caller's promises carry over.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
 
 #[global_allocator]
 static WATCHER: Watcher = Watcher;
-
-fn freed_by(work: impl FnOnce()) -> Vec<Freed> {
-    FREED.set(Some(Vec::new()));
-    work();
-    FREED.take().unwrap()
-}
 
 fn shake256(parts: &[&[u8]], len: usize) -> Vec<u8> {
     let mut output = vec![0; len];
@@ -77,12 +32,8 @@ fn no_secret_is_freed_unwiped() {
         {
             secrets.push(secret[..16].to_vec());
         }
-        let leaks = |freed: &[Freed]| {
-            let mut windows = freed.iter().flat_map(|block| block.bytes.windows(16));
-            windows.any(|window| secrets.iter().any(|secret| secret == window))
-        };
         assert!(
-            leaks(&freed_by(|| drop(std::hint::black_box(SEED.to_vec())))),
+            leaks(&freed_by(|| drop(std::hint::black_box(SEED.to_vec()))), &secrets),
             "a planted leak shows"
         );
 
@@ -95,7 +46,7 @@ fn no_secret_is_freed_unwiped() {
                     key.unwrap().signing().deterministic().sign_batch(["m"; 9]).unwrap();
                 }
             });
-            assert!(!leaks(&freed));
+            assert!(!leaks(&freed, &secrets));
             // Polynomials, in NTT form or not, are aligned to 64. Only the public matrix may stay.
             let polynomials = freed.iter().filter(|block| block.align == 64);
             let (wiped, kept): (Vec<_>, Vec<_>) =
@@ -111,9 +62,8 @@ fn no_secret_is_freed_unwiped() {
 #[test]
 fn a_prepared_key_is_small() {
     for backend in backends() {
-        let before = LIVE.get();
-        let _key = internals::from_seed(backend, Algorithm::MlDsa87, &SEED).unwrap();
-        assert!((64_000..160_000).contains(&(LIVE.get() - before)));
+        let (_, kept) = peak_and_kept(|| internals::from_seed(backend, Algorithm::MlDsa87, &SEED));
+        assert!((64_000..160_000).contains(&kept));
     }
 }
 

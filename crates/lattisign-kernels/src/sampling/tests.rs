@@ -114,7 +114,7 @@ fn unlucky_streams_carry_over_many_blocks() {
         stream[..6].copy_from_slice(&[0x00, 0xe0, 0x7f, 0x01, 0xe0, 0x7f]); // q − 1, then q
 
         for backend in Backend::available() {
-            let mut accepted = Accepted::default();
+            let mut accepted = <Accepted>::default();
             let blocks = (0..).position(|block| {
                 let (accepted, block) = (&mut accepted, &stream[block * RATE_128..]);
                 dispatch!(backend, |simd| accepted.extend(simd, Candidates::Uniform, block))

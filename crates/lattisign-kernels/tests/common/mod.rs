@@ -2,25 +2,12 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
-use std::io::Write;
-
-use lattisign_kernels::{Backend, N, Poly};
+use lattisign_kernels::{N, Poly};
+pub use lattisign_testing::backends;
 use rand::rngs::StdRng;
 use rand::{Rng, RngExt, SeedableRng};
 
 pub const Q: i64 = 8_380_417;
-
-/// Every back end that this CPU runs. The first call names them, past the test runner's capture.
-pub fn backends() -> Vec<Backend> {
-    static ANNOUNCE: std::sync::Once = std::sync::Once::new();
-    let backends: Vec<_> = Backend::available().collect();
-    ANNOUNCE.call_once(|| {
-        let names: Vec<_> = backends.iter().map(|backend| backend.name()).collect();
-        let line = format!("back ends under test: {}\n", names.join(" "));
-        std::io::stderr().write_all(line.as_bytes()).unwrap();
-    });
-    backends
-}
 
 pub fn rng() -> StdRng {
     StdRng::seed_from_u64(204)

@@ -21,8 +21,11 @@ pub enum Error {
     #[error("the key is of parameter set {0}, which this version does not know")]
     UnknownSet(u8),
 
-    #[error("it holds {0}")]
-    WrongKey(&'static str),
+    #[error("it holds a public key, and this needs the private key")]
+    NotPrivate,
+
+    #[error("it holds a key of another kind, which the age client takes")]
+    ForeignKey,
 
     #[error("it holds no MLWR key")]
     NoKey,
@@ -66,8 +69,8 @@ pub enum Refusal {
     #[error("its header is damaged")]
     DamagedHeader,
 
-    #[error("its ASCII armour is damaged: {0}")]
-    DamagedArmor(String),
+    #[error("its ASCII armour was changed or cut short; even a space at a line's end counts")]
+    DamagedArmor,
 
     #[error("it was changed or cut short")]
     Altered,

@@ -80,16 +80,15 @@ fn check_count(keys: usize) -> Result<(), Error> {
 
 /// Whether armour comes next, after the blank space that pasting may have put before it.
 fn find_armor(input: &mut impl BufRead) -> io::Result<bool> {
-    let mut skipped = false;
-    loop {
+    for skipped in 0..4096 {
         match input.fill_buf()?.first() {
             Some(b'-') => return Ok(true),
             Some(c) if c.is_ascii_whitespace() => input.consume(1),
-            _ if skipped => return Err(io::Error::other(Error::from(Refusal::NotAge))),
-            _ => return Ok(false),
+            _ if skipped == 0 => return Ok(false),
+            _ => break,
         }
-        skipped = true;
     }
+    Err(io::Error::other(Error::from(Refusal::NotAge)))
 }
 
 fn copy(mut from: impl Read, to: &mut impl Write) -> Result<(), Error> {
@@ -118,7 +117,7 @@ impl<R: Read> Read for Source<R> {
 
 pub(super) fn read_failure(error: io::Error) -> Error {
     error.downcast().unwrap_or_else(|error| match error.downcast::<ArmoredReadError>() {
-        Ok(damage) => Refusal::DamagedArmor(damage.to_string()).into(),
+        Ok(_) => Refusal::DamagedArmor.into(),
         Err(_) => Refusal::Altered.into(),
     })
 }
@@ -156,7 +155,8 @@ impl age::Identity for Identities<'_> {
         let (tag, args, body) = (stanza.tag.clone(), stanza.args.clone(), stanza.body.clone());
         let stanza = Stanza { tag, args, body };
         let opened = self.0.iter().find_map(|identity| identity.unwrap(&stanza).transpose())?;
-        let file_key = opened.map(|opened| FileKey::init_with_mut(|key| *key = *opened));
+        let file_key =
+            opened.map(|opened| FileKey::init_with_mut(|key| key.copy_from_slice(&opened)));
         Some(file_key.map_err(|_| DecryptError::InvalidHeader))
     }
 }

@@ -54,26 +54,30 @@ impl<R: BufRead> BufRead for WholeHeader<R> {
     }
 }
 
-/// Text that ends in an error at a line far longer than armour has.
+/// Text that ends in an error at a line, or at blank space, far longer than armour has.
 pub(super) struct ShortLines<R> {
     text: R,
     column: usize,
+    blanks: usize,
 }
 
 impl<R> ShortLines<R> {
     pub(super) fn new(text: R) -> Self {
-        Self { text, column: 0 }
+        Self { text, column: 0, blanks: 0 }
     }
 }
 
 impl<R: Read> Read for ShortLines<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.column > 4096 {
+        if self.column.max(self.blanks) > 4096 {
             return Err(io::Error::other(ArmoredReadError::NotWrappedAt64Chars));
         }
         let len = self.text.read(buffer)?;
-        self.column =
-            buffer[..len].iter().rev().position(|&c| c == b'\n').unwrap_or(self.column + len);
+        let since = |is_start: fn(&u8) -> bool, before| {
+            buffer[..len].iter().rev().position(is_start).unwrap_or(before + len)
+        };
+        self.column = since(|&c| c == b'\n', self.column);
+        self.blanks = since(|c| !c.is_ascii_whitespace(), self.blanks);
         Ok(len)
     }
 }

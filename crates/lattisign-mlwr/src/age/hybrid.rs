@@ -144,8 +144,8 @@ impl Identity {
         self.kem.set()
     }
 
-    /// The file key, if the stanza is for this identity. [`decrypt`](super::decrypt) does this for you.
-    pub fn unwrap(&self, stanza: &Stanza) -> Result<Option<Zeroizing<[u8; FILE_KEY_LEN]>>, Error> {
+    /// The 16-byte file key, if the stanza is for this identity. [`decrypt`](super::decrypt) does this for you.
+    pub fn unwrap(&self, stanza: &Stanza) -> Result<Option<Zeroizing<Vec<u8>>>, Error> {
         if stanza.tag != self.recipient.tag() {
             return Ok(None);
         }
@@ -163,10 +163,7 @@ impl Identity {
             let key = self.recipient.wrapping_key(&kem, &x25519, &enc);
             let opened =
                 aead_decrypt(&key.ok_or(Refusal::DamagedHeader)?, FILE_KEY_LEN, &stanza.body);
-            Ok(opened
-                .ok()
-                .and_then(|key| key.expose_secret().first_chunk().copied())
-                .map(Zeroizing::new))
+            Ok(opened.ok().map(|key| Zeroizing::new(key.expose_secret().to_vec())))
         })
     }
 }

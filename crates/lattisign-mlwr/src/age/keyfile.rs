@@ -26,7 +26,7 @@ impl Key {
         } else if let Some(bytes) = decode(RECIPIENT_PREFIX, text) {
             Recipient::from_bytes(bytes?).map(Self::Public)
         } else if ["age1", "AGE-", "ssh-"].iter().any(|start| text.starts_with(start.as_bytes())) {
-            Err(Error::WrongKey("a key of another kind, which the age client takes"))
+            Err(Error::ForeignKey)
         } else {
             Err(Error::NoKey)
         }
@@ -35,7 +35,7 @@ impl Key {
     fn into_identity(self) -> Result<Identity, Error> {
         match self {
             Self::Private(identity) => Ok(identity),
-            Self::Public(_) => Err(Error::WrongKey("a public key, and this needs the private key")),
+            Self::Public(_) => Err(Error::NotPrivate),
         }
     }
 
@@ -66,7 +66,7 @@ fn read<T>(file: &[u8], convert: impl Fn(Key) -> Result<T, Error>) -> Result<Vec
         return Err(Error::KeyFileTooLarge);
     }
     let line_break = if file.contains(&b'\n') { b'\n' } else { b'\r' };
-    let mut keys = Vec::new();
+    let (mut keys, mut stray) = (Vec::new(), None);
     for (line, text) in (1..).zip(file.split(|&c| c == line_break)) {
         // Files that were joined may have a byte-order mark on any line.
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
@@ -79,11 +79,15 @@ fn read<T>(file: &[u8], convert: impl Fn(Key) -> Result<T, Error>) -> Result<Vec
         }
         match Key::parse(text).and_then(&convert) {
             Ok(key) => keys.push(key),
-            Err(Error::NoKey) if keys.is_empty() => break,
+            Err(Error::NoKey) => stray = stray.or(Some(line)),
             Err(cause) => return Err(Error::AtLine { line, cause: cause.into() }),
         }
     }
-    if keys.is_empty() { Err(Error::NoKey) } else { Ok(keys) }
+    match stray {
+        _ if keys.is_empty() => Err(Error::NoKey),
+        Some(line) => Err(Error::AtLine { line, cause: Error::NoKey.into() }),
+        None => Ok(keys),
+    }
 }
 
 /// The private keys in a file. Blank lines, `#` comments, CRLF and a byte-order mark are ignored.

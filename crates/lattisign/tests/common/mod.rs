@@ -2,45 +2,13 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
-
 use fips204::traits::{KeyGen, SerDes, Signer, Verifier};
-use lattisign::internals::{self, Backend};
+use lattisign::internals;
 use lattisign::{Algorithm, SigningKey};
+#[allow(unused_imports)]
+pub use lattisign_testing::{backends, vectors};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
-
-/// Prints past the test runner's capture.
-pub fn announce(text: &str) {
-    std::io::stderr().write_all(format!("{text}\n").as_bytes()).unwrap();
-}
-
-/// Every back end that this CPU runs. The first call names them.
-pub fn backends() -> Vec<Backend> {
-    static ANNOUNCE: std::sync::Once = std::sync::Once::new();
-    let backends: Vec<_> = Backend::available().collect();
-    ANNOUNCE.call_once(|| {
-        let names: Vec<_> = backends.iter().map(|backend| backend.name()).collect();
-        announce(&format!("back ends under test: {}", names.join(" ")));
-    });
-    backends
-}
-
-/// A folder of third-party vectors. They must be there if `LATTISIGN_VECTORS` says where.
-pub fn vectors(name: &str) -> Option<PathBuf> {
-    let given = std::env::var_os("LATTISIGN_VECTORS").map(PathBuf::from);
-    let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/vectors");
-    let folder = given.as_ref().unwrap_or(&beside).join(name);
-    if !folder.is_dir() {
-        assert!(given.is_none(), "LATTISIGN_VECTORS has no {name}");
-        announce(&format!(
-            "SKIPPED the {name} vectors: set LATTISIGN_VECTORS to a folder that has them"
-        ));
-        return None;
-    }
-    Some(folder)
-}
 
 pub const SEED: [u8; 32] = *b"the seed of a key for tests only";
 

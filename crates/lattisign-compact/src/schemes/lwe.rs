@@ -1,0 +1,340 @@
+//! Fiat–Shamir with aborts over plain LWE: ML-DSA-44 without the ring, and without rounding the key.
+//!
+//! The equation is \[A | T\] · (z, −c) = w mod q. The extra data is w.
+
+use std::array::from_fn;
+
+use lattisign_kernels::{
+    Backend, Dense, Gamma2, LONG_ROW, MAX_LANES, N, Packing, Part, Poly, Q, Wiped, declassify,
+};
+
+use super::derive;
+use crate::check::{Bounded, Equation, LinearCheck};
+use crate::key_reader::{KeyReader, Sink};
+use crate::verification::{Claim, Judge, Verdict, verdict};
+use crate::{Error, Fingerprint, Random};
+
+/// Rows and columns of A.
+const SIZE: usize = LONG_ROW;
+/// A vector goes through the kernels as this many blocks. T has as many columns as a block has entries.
+const BLOCKS: usize = SIZE / N;
+type Vector = [Poly; BLOCKS];
+
+const ETA: i32 = 2;
+const TAU: usize = 39;
+const BETA: i32 = 78;
+const GAMMA1: i32 = 1 << 17;
+const GAMMA2: Gamma2 = Gamma2::QOver88;
+
+const RESIDUES: Packing = Packing::unsigned(23);
+const RESPONSE: Packing = Packing::below(GAMMA1, 18);
+const HIGH_BITS: Packing = Packing::unsigned(6);
+
+const DIGEST_LEN: usize = 32;
+pub(crate) const EXTRA_LEN: usize = BLOCKS * RESIDUES.bytes();
+pub(crate) const KEY_LEN: usize = 32 + N * EXTRA_LEN;
+pub(crate) const SIGNATURE_LEN: usize = DIGEST_LEN + BLOCKS * RESPONSE.bytes();
+
+/// μ, then the high bits of w.
+type Transcript = [u8; TRANSCRIPT_LEN];
+const MU_LEN: usize = 64;
+const TRANSCRIPT_LEN: usize = MU_LEN + BLOCKS * HIGH_BITS.bytes();
+
+pub(crate) fn equation() -> Equation {
+    let (x, w) =
+        (Bounded { len: SIZE + N, bound: GAMMA1 as u64 }, Bounded { len: SIZE, bound: Q as u64 });
+    Equation::modulo(Q as u32, x, w).expect("these sizes are within the limits")
+}
+
+fn unpack(backend: Backend, packing: Packing, bytes: &[u8]) -> Vector {
+    let mut vector = Vector::default();
+    for (i, block) in vector.iter_mut().enumerate() {
+        backend.unpack(packing, &bytes[i * packing.bytes()..][..packing.bytes()], block);
+    }
+    vector
+}
+
+fn pack(backend: Backend, packing: Packing, vector: &Vector, bytes: &mut [u8]) {
+    for (i, block) in vector.iter().enumerate() {
+        backend.pack(packing, block, &mut bytes[i * packing.bytes()..][..packing.bytes()]);
+    }
+}
+
+/// Nothing if a value is q or more.
+fn unpack_residues(backend: Backend, bytes: &[u8]) -> Option<Vector> {
+    Some(unpack(backend, RESIDUES, bytes))
+        .filter(|w| w.iter().all(|block| backend.norm_below(block, Q)))
+}
+
+fn flatten(vector: &Vector) -> [i32; SIZE] {
+    let mut flat = [0; SIZE];
+    flat.as_chunks_mut().0.iter_mut().zip(vector).for_each(|(part, block)| *part = block.0);
+    flat
+}
+
+/// Hands over each row of A.
+fn expand_a(
+    backend: Backend,
+    rho: &[u8; 32],
+    mut take: impl FnMut(usize, &[i32; SIZE]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut rows = vec![[0; SIZE]; MAX_LANES];
+    for first in (0..SIZE).step_by(MAX_LANES) {
+        let seeds = (first..first + MAX_LANES)
+            .flat_map(|i| rho.iter().copied().chain((i as u16).to_le_bytes()));
+        backend.sample_uniform_rows(&seeds.collect::<Vec<_>>(), rho.len() + 2, &mut rows);
+        (first..).zip(&rows).try_for_each(|(i, row)| take(i, row))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn read_key(
+    backend: Backend,
+    reader: &mut KeyReader,
+    mut sink: impl Sink,
+) -> Result<(), Error> {
+    expand_a(backend, &reader.next()?, |i, row| (0..SIZE).try_for_each(|j| sink(i, j, row[j])))?;
+    (SIZE..SIZE + N).try_for_each(|j| {
+        let column = flatten(
+            &unpack_residues(backend, &reader.next::<EXTRA_LEN>()?)
+                .ok_or(Error::EntryOutOfRange)?,
+        );
+        (0..SIZE).try_for_each(|i| sink(i, j, column[i]))
+    })
+}
+
+/// The rows of A, then the columns of T, since c picks out only a few of those.
+pub(crate) fn empty_matrix() -> Dense<i32> {
+    Dense::new(SIZE + N, SIZE)
+}
+
+pub(crate) fn set(matrix: &mut Dense<i32>, row: usize, column: usize, entry: i32) {
+    let (row, column) = if column < SIZE { (row, column) } else { (column, row) };
+    matrix.row_mut(row)[column] = entry;
+}
+
+/// A · x + addend mod q, for entries of x up to 2^17 in size. It divides by multiplying.
+fn times_a(backend: Backend, matrix: &Dense<i32>, x: &[i32], addend: &Vector) -> Vector {
+    let mut sums = [0; SIZE];
+    backend.multiply_dense(matrix, x, &mut sums);
+    from_fn(|block| {
+        Poly(from_fn(|i| {
+            let sum =
+                (sums[block * N + i] + i64::from(addend[block].0[i]) + (i64::from(Q) << 29)) as u64;
+            let quotient = (u128::from(sum) * ((1 << 86) / Q as u128 + 1)) >> 86;
+            (sum - quotient as u64 * Q as u64) as i32
+        }))
+    })
+}
+
+/// `sign` times the sum of the columns that the public c picks out, from row `first` on.
+fn combine(columns: &Dense<i32>, first: usize, c: &Poly, sign: i32) -> Vector {
+    let mut sum = Vector::default();
+    for (j, &weight) in c.0.iter().enumerate().filter(|(_, weight)| **weight != 0) {
+        let negate = (weight * sign) >> 1;
+        for (block, part) in sum.iter_mut().zip(columns.row(first + j).as_chunks::<N>().0) {
+            block.0.iter_mut().zip(part).for_each(|(sum, entry)| *sum += (entry ^ negate) - negate);
+        }
+    }
+    sum
+}
+
+/// Writes w's high bits after μ, and returns its low bits.
+fn commit(backend: Backend, mut w: Vector, transcript: &mut Transcript) -> Vector {
+    let mut high = Vector::default();
+    w.iter_mut().zip(&mut high).for_each(|(low, high)| backend.decompose(GAMMA2, low, high));
+    pack(backend, HIGH_BITS, &high, &mut transcript[MU_LEN..]);
+    w
+}
+
+fn challenge(backend: Backend, digest: &[u8]) -> Poly {
+    let mut c = [Poly::default()];
+    backend.sample_in_ball_vartime(TAU, digest, DIGEST_LEN, &mut c);
+    c[0]
+}
+
+/// z, if it is short.
+fn response(backend: Backend, signature: &[u8]) -> Option<[i32; SIZE]> {
+    let z = (signature.len() == SIGNATURE_LEN)
+        .then(|| unpack(backend, RESPONSE, &signature[DIGEST_LEN..]))?;
+    z.iter().all(|block| backend.norm_below(block, GAMMA1 - BETA)).then(|| flatten(&z))
+}
+
+/// w = A · z − T · c.
+fn commitment(backend: Backend, matrix: &Dense<i32>, z: &[i32], c: &Poly) -> Vector {
+    times_a(backend, matrix, z, &combine(matrix, SIZE, c, -1))
+}
+
+/// (z, −c).
+fn unknowns(z: &[i32; SIZE], c: &Poly) -> [i32; SIZE + N] {
+    let mut x = [0; SIZE + N];
+    x[..SIZE].copy_from_slice(z);
+    x[SIZE..].copy_from_slice(&c.0.map(|c| -c));
+    x
+}
+
+#[cfg(feature = "internals")]
+pub(crate) fn statement(backend: Backend, signature: &[u8], extra: &[u8]) -> Option<[Vec<i32>; 2]> {
+    let x = unknowns(&response(backend, signature)?, &challenge(backend, signature));
+    Some([x.into(), flatten(&unpack_residues(backend, extra)?).into()])
+}
+
+pub(crate) fn extra_data(
+    backend: Backend,
+    matrix: &Dense<i32>,
+    signature: &[u8],
+) -> Option<Vec<u8>> {
+    let (z, mut extra) = (response(backend, signature)?, vec![0; EXTRA_LEN]);
+    pack(
+        backend,
+        RESIDUES,
+        &commitment(backend, matrix, &z, &challenge(backend, signature)),
+        &mut extra,
+    );
+    Some(extra)
+}
+
+/// For up to [`MAX_LANES`] claims.
+pub(crate) fn verify(
+    backend: Backend,
+    judge: &Judge<i32, LinearCheck>,
+    tr: &Fingerprint,
+    claims: &[Claim],
+) -> Vec<Verdict> {
+    let given: Vec<_> = claims
+        .iter()
+        .map(|claim| claim.signature.first_chunk().copied().unwrap_or([0; DIGEST_LEN]))
+        .collect();
+    let (mut challenges, mut transcripts) =
+        (vec![Poly::default(); claims.len()], vec![[0; TRANSCRIPT_LEN]; claims.len()]);
+    backend.sample_in_ball_vartime(TAU, given.as_flattened(), DIGEST_LEN, &mut challenges);
+    let mus = claims.iter().zip(&mut transcripts);
+    backend.shake256_mixed(
+        &mut mus.map(|(claim, transcript)| ([&tr.0, claim.message], &mut transcript[..MU_LEN])),
+    );
+
+    let judge_one = |((claim, c), transcript): ((&Claim, &Poly), &mut Transcript)| {
+        let z = response(backend, claim.signature).ok_or(Error::InvalidSignature)?;
+        let sent = claim
+            .extra
+            .map(|extra| unpack_residues(backend, extra).ok_or(Error::InvalidSignature))
+            .transpose()?;
+        let (w, holds) = match *judge {
+            Judge::Plain(matrix) => {
+                let w = commitment(backend, matrix, &z, c);
+                (w, sent.is_none_or(|sent| flatten(&sent) == flatten(&w)))
+            }
+            Judge::Compact(check, key) => {
+                let w = sent.ok_or(Error::MissingExtraData)?;
+                (w, check.holds_unwiped(key, &unknowns(&z, c), &flatten(&w)))
+            }
+        };
+        // The hash is taken either way, so that the time does not tell which test failed.
+        commit(backend, w, transcript);
+        Ok(holds)
+    };
+    let equations: Vec<Result<bool, Error>> =
+        claims.iter().zip(&challenges).zip(&mut transcripts).map(judge_one).collect();
+
+    let mut digests = [[0; DIGEST_LEN]; MAX_LANES];
+    backend.shake256_each(
+        claims.len(),
+        transcripts.as_flattened(),
+        TRANSCRIPT_LEN,
+        digests.as_flattened_mut(),
+        DIGEST_LEN,
+    );
+    equations
+        .into_iter()
+        .enumerate()
+        .map(|(i, holds)| verdict(holds? & (digests[i] == given[i])))
+        .collect()
+}
+
+pub(crate) struct Trapdoor {
+    pub(crate) seed: Wiped<u8>,
+    /// The columns of S1, then those of S2.
+    columns: Dense<i32>,
+}
+
+/// The private key and the public key's bytes.
+pub(crate) fn expand(backend: Backend, seed: &[u8; 32]) -> (Trapdoor, Vec<u8>) {
+    let seeds = derive(backend, "lattisign lwe-1", seed, 32 * (1 + 2 * N * BLOCKS));
+    let (rho, seeds) = seeds.split_first_chunk().expect("that many were asked for");
+    let mut blocks = Wiped::<Vector>::new(2 * N);
+    backend.sample_bounded(ETA, seeds, 32, blocks.as_flattened_mut());
+    let mut columns = Dense::new(2 * N, SIZE);
+    blocks
+        .iter()
+        .enumerate()
+        .for_each(|(j, column)| columns.row_mut(j).copy_from_slice(&flatten(column)));
+
+    let (rho, mut a) = (declassify(*rho, "ρ is part of the public key"), Dense::new(SIZE, SIZE));
+    let _ = expand_a(backend, &rho, |i, row| {
+        a.row_mut(i).copy_from_slice(row);
+        Ok(())
+    });
+    let mut public = vec![0; KEY_LEN];
+    public[..32].copy_from_slice(&rho);
+    for (j, packed) in public[32..].as_chunks_mut::<EXTRA_LEN>().0.iter_mut().enumerate() {
+        pack(backend, RESIDUES, &times_a(backend, &a, columns.row(j), &blocks[N + j]), packed);
+    }
+    (Trapdoor { seed: seed[..].into(), columns }, public)
+}
+
+impl Trapdoor {
+    pub(crate) fn sign(
+        &self,
+        backend: Backend,
+        matrix: &Dense<i32>,
+        tr: &Fingerprint,
+        message: &[u8],
+        random: &mut Random,
+    ) -> Vec<u8> {
+        let mut transcript = Wiped::<u8>::new(TRANSCRIPT_LEN);
+        let transcript: &mut Transcript = &mut transcript.as_chunks_mut().0[0];
+        backend.shake256_mixed(&mut [([&tr.0, message], &mut transcript[..MU_LEN])].into_iter());
+        // Its buffer first holds the mask.
+        let mut signature = vec![0; SIGNATURE_LEN];
+        let (digest, packed) = signature.split_at_mut(DIGEST_LEN);
+        loop {
+            random.fill(packed);
+            let z = &mut Wiped::from(&[unpack(backend, RESPONSE, packed)][..])[0];
+            let mut low = commit(
+                backend,
+                times_a(backend, matrix, &flatten(z), &Vector::default()),
+                transcript,
+            );
+            backend.shake256_each(1, transcript, TRANSCRIPT_LEN, digest, DIGEST_LEN);
+            let c = challenge(
+                backend,
+                declassify(digest, "it is a hash of w1, and tells nothing without a response"),
+            );
+
+            // If the low bits stay small, they are those of w − S2 · c, and the high bits are unchanged.
+            let mut passes = true;
+            for (sum, first, sign, bound) in
+                [(&mut *z, 0, 1, GAMMA1), (&mut low, N, -1, GAMMA2.value())]
+            {
+                for (sum, addend) in sum.iter_mut().zip(&combine(&self.columns, first, &c, sign)) {
+                    passes &= backend.add_and_check(sum, addend, Part::Whole, bound - BETA);
+                }
+            }
+            if declassify(passes, "the chance of passing does not depend on the key") {
+                pack(backend, RESPONSE, z, packed);
+                return signature;
+            }
+        }
+    }
+}
+
+#[test]
+fn known_answers() {
+    let backend = Backend::fastest();
+    let first = expand_a(backend, &from_fn(|i| i as u8), |_, row| {
+        Err(Error::Read(format!("{:?}", &row[..3])))
+    });
+    assert_eq!(first, Err(Error::Read("[7905761, 7863978, 1275290]".into())));
+    let c = challenge(backend, &[0; 32]).0;
+    assert!((0..).zip(c).filter(|&(_, c)| c != 0).take(4).eq([(5, 1), (17, 1), (18, -1), (23, 1)]));
+}

@@ -1,0 +1,22 @@
+//! One scheme for each family in the paper. `docs/compact.md` defines them.
+
+mod gaussian;
+pub(crate) mod hufu;
+pub(crate) mod lwe;
+mod reals;
+pub(crate) mod squirrels;
+
+use lattisign_kernels::{Backend, Shake256, Wiped};
+
+/// Bytes from a private key's seed, for one purpose.
+fn derive(backend: Backend, purpose: &str, seed: &[u8; 32], len: usize) -> Wiped<u8> {
+    let (mut shake, mut bytes) = (Shake256::new(backend), Wiped::new(len));
+    shake.update(purpose.as_bytes());
+    shake.update(seed);
+    shake.finish(&mut bytes);
+    bytes
+}
+
+fn squared_norm(vector: &[i16]) -> u64 {
+    vector.iter().map(|&x| u64::from((i32::from(x) * i32::from(x)) as u32)).sum()
+}

@@ -1,0 +1,71 @@
+//! What plain and compact verification share: all but the linear equation.
+
+use lattisign_kernels::{Backend, Dense, MAX_LANES};
+
+use crate::check::{CocyclicCheck, LinearCheck};
+use crate::schemes::{hufu, lwe, squirrels};
+use crate::{Error, Fingerprint, Scheme};
+
+/// A message and its signature, taken apart.
+pub(crate) struct Claim<'a> {
+    pub(crate) message: &'a [u8],
+    pub(crate) signature: &'a [u8],
+    pub(crate) extra: Option<&'a [u8]>,
+}
+
+/// What decides the linear equation: the matrix itself, or a secret check and the key's index in it.
+pub(crate) enum Judge<'a, Entry: Copy + Default, Check> {
+    Plain(&'a Dense<Entry>),
+    Compact(&'a Check, usize),
+}
+
+pub(crate) enum SchemeJudge<'a> {
+    Squirrels(Judge<'a, i32, CocyclicCheck>),
+    Hufu(Judge<'a, i16, LinearCheck>),
+    Lwe(Judge<'a, i32, LinearCheck>, &'a Fingerprint),
+}
+
+pub(crate) type Verdict = Result<(), Error>;
+
+pub(crate) fn verdict(is_valid: bool) -> Verdict {
+    is_valid.then_some(()).ok_or(Error::InvalidSignature)
+}
+
+impl SchemeJudge<'_> {
+    /// One verdict for each pair of a message and its signature.
+    pub(crate) fn verify(
+        &self,
+        backend: Backend,
+        scheme: Scheme,
+        pairs: &[(&[u8], &[u8])],
+    ) -> Vec<Verdict> {
+        let mut verdicts = Vec::with_capacity(pairs.len());
+        for group in pairs.chunks(MAX_LANES) {
+            let claims = group.iter().map(|&(message, bytes)| {
+                let (extra, signature) = scheme.split_extra(bytes);
+                Claim { message, signature, extra }
+            });
+            let claims: Vec<_> = claims.collect();
+            verdicts.extend(match self {
+                Self::Squirrels(judge) => squirrels::verify(backend, judge, &claims),
+                Self::Hufu(judge) => hufu::verify(backend, judge, &claims),
+                Self::Lwe(judge, tr) => lwe::verify(backend, judge, tr, &claims),
+            });
+        }
+        verdicts
+    }
+}
+
+/// Lends the pairs as slices, so that the work is compiled once.
+pub(crate) fn with_pairs<R>(
+    pairs: impl IntoIterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>)>,
+    work: impl FnOnce(&[(&[u8], &[u8])]) -> R,
+) -> R {
+    let held: Vec<_> = pairs.into_iter().collect();
+    work(
+        &held
+            .iter()
+            .map(|(message, signature)| (message.as_ref(), signature.as_ref()))
+            .collect::<Vec<_>>(),
+    )
+}

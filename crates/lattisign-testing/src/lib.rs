@@ -1,0 +1,40 @@
+//! What the tests of lattisign's crates share.
+
+pub mod heap;
+pub mod stack;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use lattisign_kernels::Backend;
+
+/// Prints past the test runner's capture.
+fn announce(text: &str) {
+    std::io::stderr().write_all(format!("{text}\n").as_bytes()).unwrap();
+}
+
+/// Every back end that this CPU runs. The first call names them.
+pub fn backends() -> Vec<Backend> {
+    static ANNOUNCE: std::sync::Once = std::sync::Once::new();
+    let backends: Vec<_> = Backend::available().collect();
+    ANNOUNCE.call_once(|| {
+        let names: Vec<_> = backends.iter().map(|backend| backend.name()).collect();
+        announce(&format!("back ends under test: {}", names.join(" ")));
+    });
+    backends
+}
+
+/// A folder of third-party vectors. They must be there if `LATTISIGN_VECTORS` says where.
+pub fn vectors(name: &str) -> Option<PathBuf> {
+    let given = std::env::var_os("LATTISIGN_VECTORS").map(PathBuf::from);
+    let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/vectors");
+    let folder = given.as_ref().unwrap_or(&beside).join(name);
+    if !folder.is_dir() {
+        assert!(given.is_none(), "LATTISIGN_VECTORS has no {name}");
+        announce(&format!(
+            "SKIPPED the {name} vectors: set LATTISIGN_VECTORS to a folder that has them"
+        ));
+        return None;
+    }
+    Some(folder)
+}
