@@ -59,3 +59,11 @@ def test_a_terminal_gets_only_text(lattisign):
     assert code == 2 and b"--armor" in shown and b"age-encryption" not in shown
     Path("sealed").write_bytes(lattisign("mlwr encrypt -r a.pub -", b"a\tb\n\x1b[2J\xff"))
     assert on_a_terminal("mlwr decrypt -k a.key sealed") == (0, b"a\tb\r\n\\u{1b}[2J\\xff")
+
+
+def test_a_huge_stanza_is_passed_over_or_refused(lattisign, age):
+    lattisign("mlwr keygen -o a.key")
+    first, rest = lattisign("mlwr encrypt -r a.pub message").split(b"\n", 1)
+    for lines, words in [(30_000, b"bad header MAC"), (40_000, b"plugin")]:
+        padded = first + b"\n-> other\n" + (b"A" * 64 + b"\n") * lines + b"\n" + rest
+        assert words in age("-d -i a.key", padded, code=1)

@@ -17,8 +17,9 @@ pub fn is_dash(path: &Path) -> bool {
 
 /// Standard input can be read only once.
 pub fn at_most_one_dash<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let names = ["-", "/dev/stdin", "/dev/fd/0"].map(Path::new);
     ensure!(
-        paths.into_iter().filter(|path| is_dash(path)).count() <= 1,
+        paths.into_iter().filter(|path| names.contains(&path.as_path())).count() <= 1,
         "only one input can be - (standard input)"
     );
     Ok(())

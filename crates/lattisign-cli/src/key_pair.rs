@@ -21,6 +21,11 @@ pub struct KeyPairFiles<'a> {
 impl<'a> KeyPairFiles<'a> {
     /// Refuses now, before a passphrase is asked for or a slow key is made.
     pub fn check(args: &'a NewKeyFiles, input: &Option<PathBuf>) -> Result<Self> {
+        let is_named_public = args.output.extension().is_some_and(|extension| extension == "pub");
+        ensure!(
+            !is_named_public,
+            "-o names the private key: give NAME.key, and NAME.pub is written beside it"
+        );
         let public = public_path(&args.output);
         for path in [&args.output, &public] {
             let is_special =

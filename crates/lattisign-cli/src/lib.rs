@@ -53,6 +53,12 @@ fn parse_and_run<C: Parser>(
     arguments: impl IntoIterator<Item: Into<OsString> + Clone>,
     run: fn(C) -> anyhow::Result<Outcome>,
 ) -> u8 {
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    // Any error about such an argument would quote it.
+    if arguments.iter().any(|argument| family::has_private_key(argument.as_encoded_bytes())) {
+        note("lattisign: a private key is never an argument: give the name of its file");
+        return Outcome::Error as u8;
+    }
     let cli = match C::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => return if terminal::print_usage(usage) { 0 } else { Outcome::Error as u8 },

@@ -8,7 +8,7 @@ use lattisign::keyfile::MAX_FILE_LEN;
 use lattisign::{Algorithm, Signature};
 use same_file::Handle;
 
-use crate::family::Family;
+use crate::family::{Family, has_private_key};
 use crate::input::{self, is_dash};
 use crate::output::is_stream;
 use crate::terminal::shown;
@@ -34,11 +34,7 @@ pub fn protect<'a>(
     if let Some(input) = inputs.into_iter().find(|input| is_same_file(input, target)) {
         bail!("{} is an input of this command: write the output elsewhere", shown(input));
     }
-    let is_key = || {
-        !is_stream(target)
-            && input::len(target).is_some_and(|len| len <= MAX_FILE_LEN as u64)
-            && holds_key(target)
-    };
+    let is_key = || !is_stream(target) && input::len(target).is_some() && holds_key(target);
     ensure!(
         force || !is_key(),
         "{} looks like a key file: add --force to replace it",
@@ -74,10 +70,8 @@ pub fn require_signatures(target: &Path, force: bool) -> Result<()> {
 }
 
 fn holds_key(path: &Path) -> bool {
-    input::read_secret_text(path, MAX_FILE_LEN).is_ok_and(|file| {
-        let has = |mark: &[u8]| memchr::memmem::find(&file, mark).is_some();
-        Family::of(&file).is_some() || has(b"PRIVATE KEY-----") || has(b"AGE-SECRET-KEY-")
-    })
+    input::read_secret_text(path, MAX_FILE_LEN)
+        .is_ok_and(|file| Family::of(path, &file).is_some() || has_private_key(&file))
 }
 
 /// For a key or other data that may be the only copy: without `force`, it replaces no file at all.

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 const DELAY: Duration = Duration::from_millis(500);
 
@@ -62,6 +62,34 @@ impl Progress {
                 Err(error) => return Err(error),
             }
         }
+    }
+}
+
+/// Shows work that may have to start again. Without a terminal, it writes a line for each attempt.
+#[derive(Default)]
+pub struct Attempts {
+    bar: Option<ProgressBar>,
+    count: usize,
+    done: f64,
+}
+
+impl Attempts {
+    /// `done` runs from 0 to 1, and falls when a new attempt starts.
+    pub fn show(&mut self, work: &str, done: f64) {
+        let bar = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{msg} {wide_bar} {elapsed}")
+                .expect("the template is valid");
+            ProgressBar::new(1000).with_style(style).with_finish(ProgressFinish::AndClear)
+        });
+        if self.count == 0 || done < self.done {
+            self.count += 1;
+            bar.set_message(format!("{work}, attempt {}", self.count));
+            if bar.is_hidden() {
+                crate::terminal::note(bar.message() + "…");
+            }
+        }
+        self.done = done;
+        bar.set_position((1000.0 * done) as u64);
     }
 }
 

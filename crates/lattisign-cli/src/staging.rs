@@ -23,12 +23,12 @@ fn hidden() -> MutexGuard<'static, BTreeMap<OsString, TempPath>> {
 
 #[cfg(unix)]
 fn delete_on_interrupt() {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
     use std::io::IsTerminal;
 
     // Without a terminal this may be under `nohup`, whose point is to ignore a hang-up.
     let hang_up = io::stderr().is_terminal().then_some(SIGHUP);
-    let watched = [SIGINT, SIGTERM, SIGXFSZ].into_iter().chain(hang_up);
+    let watched = [SIGINT, SIGQUIT, SIGTERM, SIGXFSZ].into_iter().chain(hang_up);
     let Ok(mut signals) = signal_hook::iterator::Signals::new(watched) else { return };
     std::thread::spawn(move || {
         // Past the limit on file size, the write itself fails, and is reported.

@@ -12,6 +12,7 @@ fn scratch() -> Scratch {
         .exits(0, "MLWR P3 with X25519")
         .exits(0, "no outside review");
     scratch.run("mlwr keygen --set p2 -o b.key").exits(0, "P2");
+    scratch.run("key inspect b.key").exits(0, "MLWR P2 with X25519 private key");
     scratch.write("plain", b"\xff\xfe\0\x1b[2J\n".repeat(20_000));
     scratch
 }
@@ -79,7 +80,9 @@ fn mistakes_are_named_and_cost_nothing() {
         ("mlwr decrypt -k k.key plain", "a signing key"),
         ("sign -k a.key plain", "an MLWR encryption key"),
         ("verify -k a.pub plain", "an MLWR encryption key"),
-        ("key inspect a.key", "an MLWR encryption key"),
+        ("mlwr keygen -o c.pub", "names the private key"),
+        ("mlwr encrypt -r /dev/stdin -o out", "only one input"),
+        (&format!("sign -k k.key #\n{secret}\n"), "never an argument"),
         ("mlwr decrypt -k a.pub plain", "needs the private key"),
         ("mlwr encrypt -r many.pub -r a.pub plain", "over 256"),
         ("mlwr encrypt -r age1qqqq plain", "another kind"),

@@ -1,5 +1,6 @@
 //! The command line's grammar and help.
 
+pub mod compact;
 pub mod mlwr;
 
 use std::num::NonZeroUsize;
@@ -54,6 +55,9 @@ Examples:
     /// Encrypt files with MLWR and X25519, in the age format. Experimental
     #[command(subcommand, after_help = mlwr::WARNING)]
     Mlwr(mlwr::Mlwr),
+    /// Verify megabyte-key lattice signatures from a small secret state. Experimental
+    #[command(subcommand, after_help = compact::WARNING)]
+    Compact(compact::Compact),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -8,6 +8,7 @@ use lattisign::{Error, Zeroizing};
 use serde_json::json;
 
 use crate::args::{Convert, Inspect, Target};
+use crate::family::Family;
 use crate::output::{Output, print};
 use crate::overwrite::{is_same_file, require_vacant};
 use crate::staging::Access;
@@ -17,6 +18,11 @@ use crate::{Outcome, input, keys};
 pub fn inspect(args: &Inspect) -> Result<Outcome> {
     input::at_most_one_dash([&args.file].into_iter().chain(&args.hints.passphrase_file))?;
     let bytes = input::read_secret(&args.file, MAX_FILE_LEN)?;
+    match Family::of(&args.file, &bytes).filter(|_| !input::is_dash(&args.file)) {
+        Some(Family::Mlwr) => return super::mlwr::describe(&bytes)?.print(args.json),
+        Some(Family::Compact) => return super::compact::describe(&args.file)?.print(args.json),
+        _ => {}
+    }
     let file = keys::parse(&args.file, &bytes, &args.hints)?;
     let public = file.verifying_key();
     let (form, holds) = match file.form() {
@@ -67,6 +73,27 @@ pub fn inspect(args: &Inspect) -> Result<Outcome> {
     ];
     print(&rows.map(|(name, value)| format!("{name:<13}{value}\n")).concat())?;
     Ok(Outcome::Success)
+}
+
+/// What `key inspect` says of a research scheme's file.
+pub struct Description {
+    pub algorithm: String,
+    pub holds: &'static str,
+    pub is_secret: bool,
+    pub fingerprints: Vec<String>,
+    pub command: &'static str,
+}
+
+impl Description {
+    fn print(self, json: bool) -> Result<Outcome> {
+        let Self { algorithm, holds, is_secret, fingerprints, command } = self;
+        let fields = json!({ "algorithm": algorithm, "private": is_secret, "fingerprints": fingerprints, "read_by": [command] });
+        let keys: String = fingerprints.iter().map(|one| format!("Fingerprint  {one}\n")).collect();
+        let text = format!(
+            "Holds        {algorithm} {holds} (experimental)\n{keys}Read by      {command}\n"
+        );
+        print(&if json { terminal::json(&fields) + "\n" } else { text }).map(|()| Outcome::Success)
+    }
 }
 
 /// The tools that read a file of this form as it is.

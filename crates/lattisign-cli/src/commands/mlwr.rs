@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use lattisign_mlwr::age::{self, Format, Identity, MAX_HEADER_LEN, MAX_KEYS};
 
 use crate::args::mlwr::{Decrypt, Encrypt, Files, Keygen, WARNING};
-use crate::family::Family;
+use crate::commands::key::Description;
+use crate::family::{Family, has_private_key};
 use crate::key_pair::KeyPairFiles;
 use crate::output::Output;
 use crate::overwrite::{protect, require_vacant};
@@ -24,6 +25,18 @@ pub fn keygen(args: &Keygen) -> Result<Outcome> {
     let outcome = files.write(&name, identity.to_key_file().as_bytes(), public.as_bytes(), None)?;
     note(WARNING);
     Ok(outcome)
+}
+
+pub fn describe(file: &[u8]) -> Result<Description> {
+    let (keys, is_secret) = (age::read_recipients(file)?, has_private_key(file));
+    let holds = match (is_secret, keys.len()) {
+        (true, 1) => "private key",
+        (false, 1) => "public key",
+        (true, _) => "private key, and other keys",
+        (false, _) => "public key, and other keys",
+    };
+    let algorithm = format!("MLWR {} with X25519", keys[0].set());
+    Ok(Description { algorithm, holds, is_secret, fingerprints: vec![], command: "lattisign mlwr" })
 }
 
 pub fn encrypt(args: &Encrypt) -> Result<Outcome> {
@@ -61,11 +74,7 @@ fn load<K>(
     let mut keys = Vec::new();
     for source in sources {
         let typed = source.as_os_str().as_encoded_bytes();
-        let starts =
-            |start: &[u8]| typed.to_ascii_lowercase().starts_with(start) && !source.exists();
-        if starts(b"age-plugin-") || starts(b"age-secret-") {
-            bail!("a private key is never an argument: give the name of its file");
-        } else if starts(b"age1") {
+        if typed.trim_ascii_start().to_ascii_lowercase().starts_with(b"age1") && !source.exists() {
             keys.extend(read(typed).context("the key on the command line")?);
         } else {
             let file = input::read_secret_text(source, MAX_HEADER_LEN)?;

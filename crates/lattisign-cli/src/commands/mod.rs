@@ -1,5 +1,6 @@
 //! One module for each command or mode.
 
+mod compact;
 mod demo;
 mod files;
 mod folder;
@@ -60,6 +61,7 @@ pub fn run(command: Command) -> Result<Outcome> {
         Command::Mlwr(Mlwr::Keygen(args)) => mlwr::keygen(&args),
         Command::Mlwr(Mlwr::Encrypt(args)) => mlwr::encrypt(&args),
         Command::Mlwr(Mlwr::Decrypt(args)) => mlwr::decrypt(&args),
+        Command::Compact(command) => compact::run(&command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "lattisign", &mut script);

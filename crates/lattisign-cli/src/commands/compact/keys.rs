@@ -1,0 +1,150 @@
+//! Loading the keys and states of `compact`.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use lattisign_compact::{Error, FileKind, PrivateKey, PublicKey, Scheme, State, Zeroizing};
+
+use crate::commands::key::Description;
+use crate::family::Family;
+use crate::input;
+use crate::terminal::{note, shown};
+
+/// More than the largest state, which has 1,024 keys and 32 rows.
+const MAX_LEN: usize = 512 << 20;
+/// More than any key.
+const MAX_KEY_LEN: usize = 4 << 20;
+
+/// A key or a state, read but not yet parsed.
+pub struct Loaded<'a> {
+    path: &'a Path,
+    bytes: Zeroizing<Vec<u8>>,
+    expected: Option<Scheme>,
+}
+
+impl<'a> Loaded<'a> {
+    pub fn read(path: &'a Path, expected: Option<Scheme>) -> Result<Self> {
+        // A pipe's buffer is made at the limit, so it gets the smaller one.
+        let limit = if input::len(path).is_some_and(|len| len <= MAX_LEN as u64) {
+            MAX_LEN
+        } else {
+            MAX_KEY_LEN
+        };
+        let bytes = input::read_secret(path, limit)?;
+        ensure!(
+            bytes.len() <= limit,
+            "{}: it is too large: a key or state has up to 512 MiB in a file, and 4 MiB in a pipe",
+            shown(path)
+        );
+        Ok(Self { path, bytes, expected })
+    }
+
+    pub fn is_state(&self) -> bool {
+        matches!(FileKind::of(&self.bytes), Some((FileKind::State, _)))
+    }
+
+    fn checked<T>(&self, parsed: Result<T, Error>, scheme: fn(&T) -> Scheme) -> Result<T> {
+        let parsed = parsed.and_then(|parsed| match (self.expected, scheme(&parsed)) {
+            (Some(expected), found) if expected != found => {
+                Err(Error::WrongScheme { expected, found })
+            }
+            _ => Ok(parsed),
+        });
+        parsed.map_err(|error| explain(self.path, &self.bytes, error))
+    }
+
+    pub fn private_key(&self) -> Result<PrivateKey> {
+        self.checked(PrivateKey::from_bytes(&self.bytes), PrivateKey::scheme)
+    }
+
+    pub fn public_key(&self) -> Result<PublicKey> {
+        let scheme =
+            scheme_of(self.path, &self.bytes, Some(self.bytes.len() as u64), self.expected)?;
+        self.checked(PublicKey::from_bytes(scheme, &self.bytes), PublicKey::scheme)
+    }
+
+    pub fn state(&self) -> Result<State> {
+        let state = self.checked(State::from_bytes(&self.bytes), State::scheme)?;
+        if is_open_to_others(self.path) {
+            note(format_args!(
+                "warning: other users can read or change {}, and so could forge signatures that it accepts",
+                shown(self.path)
+            ));
+        }
+        Ok(state)
+    }
+}
+
+pub fn describe(path: &Path) -> Result<Description> {
+    let loaded = Loaded::read(path, None)?;
+    let (holds, scheme, keys) = match FileKind::of(&loaded.bytes).map(|(kind, _)| kind) {
+        Some(FileKind::State) => loaded
+            .state()
+            .map(|state| ("verifier's secret state", state.scheme(), state.fingerprints().into())),
+        Some(FileKind::PrivateKey) => loaded
+            .private_key()
+            .map(|key| ("private key", key.scheme(), vec![key.public_key().fingerprint()])),
+        _ => loaded.public_key().map(|key| ("public key", key.scheme(), vec![key.fingerprint()])),
+    }?;
+    let (is_secret, fingerprints) =
+        (holds != "public key", keys.iter().map(ToString::to_string).collect());
+    Ok(Description {
+        algorithm: scheme.to_string(),
+        holds,
+        is_secret,
+        fingerprints,
+        command: "lattisign compact",
+    })
+}
+
+/// The scheme to read a public key as, from its start, its length, and what the user said.
+pub fn scheme_of(
+    path: &Path,
+    start: &[u8],
+    len: Option<u64>,
+    expected: Option<Scheme>,
+) -> Result<Scheme> {
+    let found = match FileKind::of(start) {
+        Some((FileKind::PublicKey, scheme)) => scheme,
+        Some((found, _)) => {
+            return Err(explain(
+                path,
+                start,
+                Error::WrongFile { expected: FileKind::PublicKey, found },
+            ));
+        }
+        None => len.and_then(Scheme::of_public_key_len),
+    };
+    if let Some((expected, found)) =
+        expected.zip(found).filter(|(expected, found)| expected != found)
+    {
+        return Err(explain(path, start, Error::WrongScheme { expected, found }));
+    }
+    found.or(expected).ok_or_else(|| {
+        let lengths = Scheme::ALL.map(|scheme| format!("{} for {scheme}", scheme.public_key_len())).join(", ");
+        let cause = match len {
+            Some(len) => format!("it is no state, and its {len} bytes are the wrong length for a public key: {lengths}"),
+            None => "a pipe has no length to tell the scheme by: add --alg".into(),
+        };
+        Family::Compact.refuse(path, start, anyhow!("{}: {cause}", shown(path)))
+    })
+}
+
+pub fn explain(path: &Path, start: &[u8], error: Error) -> anyhow::Error {
+    let advice = match error {
+        Error::Damaged(FileKind::State) => "; prepare it again from the public key",
+        _ => "",
+    };
+    Family::Compact.refuse(path, start, anyhow!("{}: {error}{advice}", shown(path)))
+}
+
+#[cfg(unix)]
+fn is_open_to_others(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    input::len(path).is_some() && path.metadata().is_ok_and(|metadata| metadata.mode() & 0o066 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_open_to_others(_: &Path) -> bool {
+    false
+}

@@ -1,0 +1,44 @@
+//! `compact keygen`, `sign`, `prepare`, `extend` and `verify`.
+
+mod keys;
+mod prepare;
+mod signatures;
+
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use lattisign_compact::{PrivateKey, Random};
+
+use crate::Outcome;
+use crate::args::compact::{Compact, Keygen, WARNING};
+use crate::key_pair::KeyPairFiles;
+use crate::progress::Attempts;
+use crate::terminal::note;
+pub use keys::describe;
+
+pub fn run(command: &Compact) -> Result<Outcome> {
+    match command {
+        Compact::Keygen(args) => keygen(args),
+        Compact::Sign(args) => signatures::sign(args),
+        Compact::Prepare(args) => prepare::run(args),
+        Compact::Extend(args) => signatures::extend(args),
+        Compact::Verify(args) => signatures::verify(args),
+    }
+}
+
+fn keygen(args: &Keygen) -> Result<Outcome> {
+    let (files, mut attempts) = (KeyPairFiles::check(&args.files, &None)?, Attempts::default());
+    let key = PrivateKey::generate_with(args.scheme, &mut Random::new()?, move |done| {
+        attempts.show("Making the key", done);
+        ControlFlow::Continue(())
+    })?;
+    let (public, name) = (key.public_key(), args.scheme.name());
+    let outcome = files.write(
+        name,
+        &key.to_bytes(),
+        public.as_bytes(),
+        Some(public.fingerprint().to_string()),
+    )?;
+    note(WARNING);
+    Ok(outcome)
+}
