@@ -1,5 +1,6 @@
 //! Times lattisign and its peers, interleaved in one process. `docs/performance.md` has the method.
 
+mod compact;
 mod kem;
 mod kernels;
 mod peers;
@@ -31,6 +32,9 @@ struct Options {
     /// Time MLWR beside ML-KEM-768
     #[arg(long)]
     kem: bool,
+    /// Time compact verification beside plain
+    #[arg(long)]
+    compact: bool,
 }
 
 fn backend(name: &str) -> Result<Backend, &'static str> {
@@ -66,6 +70,9 @@ fn main() {
     println!("CPU: {}; medians of {rounds} rounds", cpu().as_deref().unwrap_or("unknown"));
     if options.kernels {
         return race::report(&kernels::measure(&options.backends, rounds), "portable");
+    }
+    if options.compact {
+        return compact::run(&options.backends, rounds);
     }
     if options.kem {
         return race::report(&kem::measure(&options.backends, rounds), kem::BASELINE);

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod batch;
+mod compact;
 mod lab;
 mod mlwr;
 mod plot;
@@ -55,6 +56,11 @@ enum Command {
         /// [default: all of them]
         experiments: Vec<mlwr::Experiment>,
     },
+    /// Bajard, Fukushima, Plantard and Sipasseuth's compact verification
+    Compact {
+        /// [default: all of them]
+        experiments: Vec<compact::Experiment>,
+    },
     /// Sign with one plan of your choice, and report its attempts and time
     Trial(trial::Trial),
 }
@@ -66,7 +72,7 @@ impl Command {
         match self {
             All => [Schedule, Probability, Counts, Products, Signing, Speedups, Sampling]
                 .into_iter()
-                .chain([Mlwr { experiments: vec![] }])
+                .chain([Mlwr { experiments: vec![] }, Compact { experiments: vec![] }])
                 .try_for_each(|command| command.run(lab)),
             Schedule => batch::schedule::run(lab),
             Probability => batch::probability::run(lab),
@@ -76,6 +82,7 @@ impl Command {
             Speedups => sampling::speedups::run(lab),
             Sampling => sampling::run(lab),
             Mlwr { experiments } => or_all(experiments).iter().try_for_each(|one| one.run(lab)),
+            Compact { experiments } => or_all(experiments).iter().try_for_each(|one| one.run(lab)),
             Trial(trial) => trial.run(lab),
         }
     }

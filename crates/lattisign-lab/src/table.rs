@@ -11,6 +11,8 @@ pub enum Cell {
     Measured(Estimate, usize),
     /// An exact figure as a paper prints it, and ours.
     Compared(&'static str, f64),
+    /// A measurement as a paper prints it, and ours, which need not agree to the last digit.
+    Beside(&'static str, f64),
 }
 
 pub fn text(value: impl ToString) -> Cell {
@@ -31,7 +33,7 @@ impl Cell {
                     .map(|(name, x)| (name, format!("{x:.decimals$}")))
                     .into()
             }
-            Self::Compared(printed, ours) => {
+            Self::Compared(printed, ours) | Self::Beside(printed, ours) => {
                 vec![(" paper", printed.to_string()), (" ours", as_printed(printed, *ours))]
             }
         }
@@ -58,7 +60,7 @@ impl Cell {
 /// `ours` with as many decimals as `printed` has. Halves round up, as the papers round them.
 fn as_printed(printed: &str, ours: f64) -> String {
     let decimals = printed.split_once('.').map_or(0, |(_, fraction)| fraction.len());
-    format!("{:.decimals$}", ours + 1e-9)
+    if ours.is_nan() { "-".into() } else { format!("{:.decimals$}", ours + 1e-9) }
 }
 
 pub struct Table {
@@ -105,6 +107,9 @@ impl Table {
                     .enumerate()
                     .map(|(column, cell)| format!("  {cell:>0$}", width(column))),
             );
+        }
+        if self.rows.iter().flatten().any(|cell| matches!(cell, Cell::Beside(..))) {
+            text += "\n  paper | ours";
         }
         if let (compared @ 1.., differing) = self.disagreements() {
             text +=

@@ -1,0 +1,70 @@
+//! Compact verification beside our own plain verifier, whose matrix is in memory.
+
+use std::time::Instant;
+
+use lattisign_compact::{PrivateKey, Random, Scheme, internals};
+use lattisign_kernels::Backend;
+
+use crate::race::{Entrant, race, report};
+
+const SIGNATURES: usize = 256;
+
+/// Key generation's time varies from key to key, so this many are made.
+const KEYS: usize = 5;
+
+pub fn run(backends: &[Backend], rounds: usize) {
+    for scheme in Scheme::ALL {
+        let generate = |_| {
+            let start = Instant::now();
+            (PrivateKey::generate(scheme).unwrap(), start.elapsed().as_secs_f64())
+        };
+        let (keys, seconds): (Vec<_>, Vec<_>) = (0..KEYS).map(generate).unzip();
+        println!("\n{scheme}: making {KEYS} keys took {seconds:.2?} s");
+        for &backend in backends {
+            measure(&keys[0], backend, rounds);
+        }
+    }
+}
+
+fn measure(key: &PrivateKey, backend: Backend, rounds: usize) {
+    let (scheme, bytes) = (key.scheme(), key.public_key().as_bytes());
+    let prepare =
+        || internals::prepare(backend, scheme, 128, bytes, &mut Random::new().unwrap()).unwrap();
+    let (public, state) = (internals::public_key(backend, scheme, bytes).unwrap(), prepare());
+    let (compact, state_len) = (state.key(0).unwrap(), state.to_bytes().len());
+    let ratio = scheme.public_key_len() as f64 / state_len as f64;
+    println!(
+        "\n  On {}. The state has {state_len} bytes, {ratio:.1} times fewer than the key.",
+        backend.name()
+    );
+
+    let signed: Vec<_> =
+        (0..SIGNATURES).map(|i| [i as u8; 32]).map(|m| (m, key.sign(m).unwrap())).collect();
+    let extended: Vec<_> = signed.iter().map(|(m, signature)| (m, &signature[..])).collect();
+    // The plain verifier is at its best with no extra data to check.
+    let bare: Vec<_> =
+        signed.iter().map(|(m, signature)| (m, scheme.without_extra_data(signature))).collect();
+    let all_valid = |verdicts: Vec<Result<(), _>>| {
+        assert!(verdicts.iter().all(Result::is_ok));
+        verdicts.len()
+    };
+    let entrants = vec![
+        Entrant::new("verify one", "plain", |_| {
+            all_valid(bare.iter().map(|(m, s)| public.verify(m, s)).collect())
+        }),
+        Entrant::new("verify one", "compact", |_| {
+            all_valid(extended.iter().map(|(m, s)| compact.verify(m, s)).collect())
+        }),
+        Entrant::new("verify a batch", "plain", |_| {
+            all_valid(public.verify_batch(bare.iter().copied()))
+        }),
+        Entrant::new("verify a batch", "compact", |_| {
+            all_valid(compact.verify_batch(extended.iter().copied()))
+        }),
+        Entrant::new("other work", "prepare", |_| prepare().fingerprints().len()),
+        Entrant::new("other work", "sign, on the fastest back end", |_| {
+            (0..8).map(|i| key.sign([i]).unwrap()).collect::<Vec<_>>().len()
+        }),
+    ];
+    report(&race(entrants, rounds), "plain");
+}
