@@ -107,7 +107,7 @@ impl PublicKey {
         let extra = match &self.matrix {
             Matrix::Squirrels(_) => Some(Vec::new()),
             Matrix::Hufu(matrix) => hufu::extra_data(self.backend, matrix, signature),
-            Matrix::Lwe(matrix) => lwe::extra_data(self.backend, matrix, signature),
+            Matrix::Lwe(matrix) => Some(lwe::extra_data(self.backend, matrix, signature)),
         };
         Ok(Scheme::join_extra(&extra.ok_or(Error::CannotExtend)?, signature))
     }

@@ -113,7 +113,8 @@ fn assert_uniform(mut draw: impl FnMut(&mut Random) -> u64, expected: impl Itera
 
 #[test]
 fn generators_are_uniform_on_their_units() {
-    let cases: [(_, fn(u128) -> u128); 5] = [
+    type FromC = fn(u128) -> u128;
+    let cases: [(_, FromC); 5] = [
         (Generator::base_cop(4), |c| c),
         (Generator::mers_cop(4, 1 << 64), |c| (1 << 64) - c),
         (Generator::mers_cop(4, 1001), |c| 1001 - c),

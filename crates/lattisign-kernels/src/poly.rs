@@ -9,7 +9,7 @@ pub const N: usize = 256;
 
 /// A polynomial as its coefficients, in order.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub struct Poly(pub [i32; N]);
 
 /// A polynomial in the NTT domain, in the lane order of the back end that made it.
@@ -44,6 +44,14 @@ pub(crate) fn offsets<S: Simd>(_: S) -> impl Iterator<Item = usize> {
 const PAIR_SHIFT: u32 = 9;
 
 impl Poly {
+    /// The coefficients of several polynomials, end to end.
+    #[allow(unsafe_code)]
+    pub fn flatten(polys: &[Self]) -> &[i32] {
+        const { assert!(size_of::<Self>() == size_of::<[i32; N]>()) };
+        // SAFETY: a `Poly` is `repr(C)` and has no padding, so the slice is this many integers.
+        unsafe { core::slice::from_raw_parts(polys.as_ptr().cast(), polys.len() * N) }
+    }
+
     /// Sets `self` to `low + 512 · high`. One product with this pair yields both products, as long
     /// as their coefficients stay below 256 in size.
     pub fn set_pair(&mut self, low: &Self, high: &Self) {

@@ -19,13 +19,21 @@ pub struct Bounded {
     pub bound: u64,
 }
 
+/// What a vector may hold: any integer type that fits `i64`.
+pub trait Integer: Copy + Ord + Into<i64> + TryFrom<i64> {}
+
+impl<T: Copy + Ord + Into<i64> + TryFrom<i64>> Integer for T {}
+
 impl Bounded {
-    fn holds<T: Copy + Ord + Into<i64>>(self, vector: &[T]) -> bool {
-        let Some(&first) = vector.first().filter(|_| vector.len() == self.len) else {
-            return false;
-        };
-        let ends = vector.iter().fold([first; 2], |[least, most], &x| [least.min(x), most.max(x)]);
-        ends.into_iter().all(|end| end.into().unsigned_abs() <= self.bound)
+    /// Compares in the vector's own type, and never stops early, so that it vectorises.
+    fn holds<T: Integer>(self, vector: &[T]) -> bool {
+        let [least, most] =
+            [-(self.bound as i64), self.bound as i64].map(|end| T::try_from(end).ok());
+        let too_small =
+            least.map_or(0, |least| vector.iter().fold(0, |any, &x| any | u32::from(x < least)));
+        let too_large =
+            most.map_or(0, |most| vector.iter().fold(0, |any, &x| any | u32::from(x > most)));
+        vector.len() == self.len && too_small | too_large == 0
     }
 }
 
@@ -150,19 +158,11 @@ impl LinearCheck {
     /// Whether M · x = y for that key's matrix, with x and y within their bounds.
     /// Its time depends on nothing secret.
     #[must_use]
-    pub fn holds<X, Y>(&self, key: usize, x: &[X], y: &[Y]) -> bool
-    where
-        X: Copy + Ord + Into<i64>,
-        Y: Copy + Ord + Into<i64>,
-    {
+    pub fn holds(&self, key: usize, x: &[impl Integer], y: &[impl Integer]) -> bool {
         with_wiped_stack(|| self.holds_unwiped(key, x, y))
     }
 
-    pub(crate) fn holds_unwiped<X, Y>(&self, key: usize, x: &[X], y: &[Y]) -> bool
-    where
-        X: Copy + Ord + Into<i64>,
-        Y: Copy + Ord + Into<i64>,
-    {
+    pub(crate) fn holds_unwiped(&self, key: usize, x: &[impl Integer], y: &[impl Integer]) -> bool {
         let (secret, equation) = (&self.secret, &self.equation);
         let Some(key) = secret.keys.get(key).filter(|_| equation.x.holds(x) && equation.y.holds(y))
         else {

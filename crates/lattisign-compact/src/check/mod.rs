@@ -30,4 +30,4 @@ mod linear;
 mod rows;
 
 pub use cocyclic::{CocyclicCheck, Lattice, LatticeReader};
-pub use linear::{Bounded, Equation, LinearCheck, MatrixReader};
+pub use linear::{Bounded, Equation, Integer, LinearCheck, MatrixReader};

@@ -19,6 +19,8 @@ const SIZE: usize = LONG_ROW;
 /// A vector goes through the kernels as this many blocks. T has as many columns as a block has entries.
 const BLOCKS: usize = SIZE / N;
 type Vector = [Poly; BLOCKS];
+/// z, then −c.
+type Unknowns = [Poly; BLOCKS + 1];
 
 const ETA: i32 = 2;
 const TAU: usize = 39;
@@ -46,12 +48,10 @@ pub(crate) fn equation() -> Equation {
     Equation::modulo(Q as u32, x, w).expect("these sizes are within the limits")
 }
 
-fn unpack(backend: Backend, packing: Packing, bytes: &[u8]) -> Vector {
-    let mut vector = Vector::default();
-    for (i, block) in vector.iter_mut().enumerate() {
+fn unpack(backend: Backend, packing: Packing, bytes: &[u8], vector: &mut [Poly]) {
+    for (i, block) in vector[..BLOCKS].iter_mut().enumerate() {
         backend.unpack(packing, &bytes[i * packing.bytes()..][..packing.bytes()], block);
     }
-    vector
 }
 
 fn pack(backend: Backend, packing: Packing, vector: &Vector, bytes: &mut [u8]) {
@@ -60,16 +60,10 @@ fn pack(backend: Backend, packing: Packing, vector: &Vector, bytes: &mut [u8]) {
     }
 }
 
-/// Nothing if a value is q or more.
-fn unpack_residues(backend: Backend, bytes: &[u8]) -> Option<Vector> {
-    Some(unpack(backend, RESIDUES, bytes))
-        .filter(|w| w.iter().all(|block| backend.norm_below(block, Q)))
-}
-
-fn flatten(vector: &Vector) -> [i32; SIZE] {
-    let mut flat = [0; SIZE];
-    flat.as_chunks_mut().0.iter_mut().zip(vector).for_each(|(part, block)| *part = block.0);
-    flat
+/// Tells whether each value is below q.
+fn unpack_residues(backend: Backend, bytes: &[u8], vector: &mut Vector) -> bool {
+    unpack(backend, RESIDUES, bytes, vector);
+    vector.iter().all(|block| backend.norm_below(block, Q))
 }
 
 /// Hands over each row of A.
@@ -94,12 +88,12 @@ pub(crate) fn read_key(
     mut sink: impl Sink,
 ) -> Result<(), Error> {
     expand_a(backend, &reader.next()?, |i, row| (0..SIZE).try_for_each(|j| sink(i, j, row[j])))?;
+    let mut column = Vector::default();
     (SIZE..SIZE + N).try_for_each(|j| {
-        let column = flatten(
-            &unpack_residues(backend, &reader.next::<EXTRA_LEN>()?)
-                .ok_or(Error::EntryOutOfRange)?,
-        );
-        (0..SIZE).try_for_each(|i| sink(i, j, column[i]))
+        if !unpack_residues(backend, &reader.next::<EXTRA_LEN>()?, &mut column) {
+            return Err(Error::EntryOutOfRange);
+        }
+        Poly::flatten(&column).iter().enumerate().try_for_each(|(i, &entry)| sink(i, j, entry))
     })
 }
 
@@ -139,12 +133,15 @@ fn combine(columns: &Dense<i32>, first: usize, c: &Poly, sign: i32) -> Vector {
     sum
 }
 
-/// Writes w's high bits after μ, and returns its low bits.
-fn commit(backend: Backend, mut w: Vector, transcript: &mut Transcript) -> Vector {
-    let mut high = Vector::default();
-    w.iter_mut().zip(&mut high).for_each(|(low, high)| backend.decompose(GAMMA2, low, high));
-    pack(backend, HIGH_BITS, &high, &mut transcript[MU_LEN..]);
-    w
+/// Writes w's high bits after μ, and leaves its low bits.
+fn commit(backend: Backend, w: &mut Vector, transcript: &mut Transcript) {
+    let mut high = Poly::default();
+    for (low, packed) in
+        w.iter_mut().zip(transcript[MU_LEN..].as_chunks_mut::<{ HIGH_BITS.bytes() }>().0)
+    {
+        backend.decompose(GAMMA2, low, &mut high);
+        backend.pack(HIGH_BITS, &high, packed);
+    }
 }
 
 fn challenge(backend: Backend, digest: &[u8]) -> Poly {
@@ -153,45 +150,36 @@ fn challenge(backend: Backend, digest: &[u8]) -> Poly {
     c[0]
 }
 
-/// z, if it is short.
-fn response(backend: Backend, signature: &[u8]) -> Option<[i32; SIZE]> {
-    let z = (signature.len() == SIGNATURE_LEN)
-        .then(|| unpack(backend, RESPONSE, &signature[DIGEST_LEN..]))?;
-    z.iter().all(|block| backend.norm_below(block, GAMMA1 - BETA)).then(|| flatten(&z))
+/// Sets x to (z, −c), and tells whether z is well formed and short.
+fn unknowns(backend: Backend, signature: &[u8], c: &Poly, x: &mut Unknowns) -> bool {
+    if signature.len() != SIGNATURE_LEN {
+        return false;
+    }
+    unpack(backend, RESPONSE, &signature[DIGEST_LEN..], x);
+    x[BLOCKS].0.iter_mut().zip(&c.0).for_each(|(x, c)| *x = -c);
+    x.iter().all(|block| backend.norm_below(block, GAMMA1 - BETA))
 }
 
 /// w = A · z − T · c.
-fn commitment(backend: Backend, matrix: &Dense<i32>, z: &[i32], c: &Poly) -> Vector {
-    times_a(backend, matrix, z, &combine(matrix, SIZE, c, -1))
-}
-
-/// (z, −c).
-fn unknowns(z: &[i32; SIZE], c: &Poly) -> [i32; SIZE + N] {
-    let mut x = [0; SIZE + N];
-    x[..SIZE].copy_from_slice(z);
-    x[SIZE..].copy_from_slice(&c.0.map(|c| -c));
-    x
+fn commitment(backend: Backend, matrix: &Dense<i32>, x: &Unknowns) -> Vector {
+    times_a(backend, matrix, Poly::flatten(&x[..BLOCKS]), &combine(matrix, SIZE, &x[BLOCKS], 1))
 }
 
 #[cfg(feature = "internals")]
 pub(crate) fn statement(backend: Backend, signature: &[u8], extra: &[u8]) -> Option<[Vec<i32>; 2]> {
-    let x = unknowns(&response(backend, signature)?, &challenge(backend, signature));
-    Some([x.into(), flatten(&unpack_residues(backend, extra)?).into()])
+    let (mut x, mut w, c) =
+        (Unknowns::default(), Vector::default(), challenge(backend, signature.get(..DIGEST_LEN)?));
+    let is_well_formed =
+        unknowns(backend, signature, &c, &mut x) && unpack_residues(backend, extra, &mut w);
+    is_well_formed.then(|| [Poly::flatten(&x).into(), Poly::flatten(&w).into()])
 }
 
-pub(crate) fn extra_data(
-    backend: Backend,
-    matrix: &Dense<i32>,
-    signature: &[u8],
-) -> Option<Vec<u8>> {
-    let (z, mut extra) = (response(backend, signature)?, vec![0; EXTRA_LEN]);
-    pack(
-        backend,
-        RESIDUES,
-        &commitment(backend, matrix, &z, &challenge(backend, signature)),
-        &mut extra,
-    );
-    Some(extra)
+/// For a valid signature.
+pub(crate) fn extra_data(backend: Backend, matrix: &Dense<i32>, signature: &[u8]) -> Vec<u8> {
+    let (mut x, mut extra) = (Unknowns::default(), vec![0; EXTRA_LEN]);
+    unknowns(backend, signature, &challenge(backend, signature), &mut x);
+    pack(backend, RESIDUES, &commitment(backend, matrix, &x), &mut extra);
+    extra
 }
 
 /// For up to [`MAX_LANES`] claims.
@@ -213,24 +201,22 @@ pub(crate) fn verify(
         &mut mus.map(|(claim, transcript)| ([&tr.0, claim.message], &mut transcript[..MU_LEN])),
     );
 
+    let (mut x, mut w) = (Unknowns::default(), Vector::default());
     let judge_one = |((claim, c), transcript): ((&Claim, &Poly), &mut Transcript)| {
-        let z = response(backend, claim.signature).ok_or(Error::InvalidSignature)?;
-        let sent = claim
-            .extra
-            .map(|extra| unpack_residues(backend, extra).ok_or(Error::InvalidSignature))
-            .transpose()?;
-        let (w, holds) = match *judge {
+        verdict(unknowns(backend, claim.signature, c, &mut x))?;
+        verdict(claim.extra.is_none_or(|extra| unpack_residues(backend, extra, &mut w)))?;
+        let holds = match *judge {
             Judge::Plain(matrix) => {
-                let w = commitment(backend, matrix, &z, c);
-                (w, sent.is_none_or(|sent| flatten(&sent) == flatten(&w)))
+                let sent = std::mem::replace(&mut w, commitment(backend, matrix, &x));
+                claim.extra.is_none() || Poly::flatten(&sent) == Poly::flatten(&w)
             }
+            Judge::Compact(..) if claim.extra.is_none() => return Err(Error::MissingExtraData),
             Judge::Compact(check, key) => {
-                let w = sent.ok_or(Error::MissingExtraData)?;
-                (w, check.holds_unwiped(key, &unknowns(&z, c), &flatten(&w)))
+                check.holds_unwiped(key, Poly::flatten(&x), Poly::flatten(&w))
             }
         };
         // The hash is taken either way, so that the time does not tell which test failed.
-        commit(backend, w, transcript);
+        commit(backend, &mut w, transcript);
         Ok(holds)
     };
     let equations: Vec<Result<bool, Error>> =
@@ -267,7 +253,7 @@ pub(crate) fn expand(backend: Backend, seed: &[u8; 32]) -> (Trapdoor, Vec<u8>) {
     blocks
         .iter()
         .enumerate()
-        .for_each(|(j, column)| columns.row_mut(j).copy_from_slice(&flatten(column)));
+        .for_each(|(j, column)| columns.row_mut(j).copy_from_slice(Poly::flatten(column)));
 
     let (rho, mut a) = (declassify(*rho, "ρ is part of the public key"), Dense::new(SIZE, SIZE));
     let _ = expand_a(backend, &rho, |i, row| {
@@ -299,12 +285,10 @@ impl Trapdoor {
         let (digest, packed) = signature.split_at_mut(DIGEST_LEN);
         loop {
             random.fill(packed);
-            let z = &mut Wiped::from(&[unpack(backend, RESPONSE, packed)][..])[0];
-            let mut low = commit(
-                backend,
-                times_a(backend, matrix, &flatten(z), &Vector::default()),
-                transcript,
-            );
+            let mut z = Vector::default();
+            unpack(backend, RESPONSE, packed, &mut z);
+            let mut low = times_a(backend, matrix, Poly::flatten(&z), &Vector::default());
+            commit(backend, &mut low, transcript);
             backend.shake256_each(1, transcript, TRANSCRIPT_LEN, digest, DIGEST_LEN);
             let c = challenge(
                 backend,
@@ -314,14 +298,14 @@ impl Trapdoor {
             // If the low bits stay small, they are those of w − S2 · c, and the high bits are unchanged.
             let mut passes = true;
             for (sum, first, sign, bound) in
-                [(&mut *z, 0, 1, GAMMA1), (&mut low, N, -1, GAMMA2.value())]
+                [(&mut z, 0, 1, GAMMA1), (&mut low, N, -1, GAMMA2.value())]
             {
                 for (sum, addend) in sum.iter_mut().zip(&combine(&self.columns, first, &c, sign)) {
                     passes &= backend.add_and_check(sum, addend, Part::Whole, bound - BETA);
                 }
             }
             if declassify(passes, "the chance of passing does not depend on the key") {
-                pack(backend, RESPONSE, z, packed);
+                pack(backend, RESPONSE, &z, packed);
                 return signature;
             }
         }

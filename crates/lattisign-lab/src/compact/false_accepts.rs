@@ -14,12 +14,14 @@ use crate::table::{Cell, Table, fixed, text};
 /// The 13 primes from 67 to 127.
 const PRIMES: Moduli = Moduli::Primes { bits: 7 };
 
+/// Draws a secret, and tells whether it accepts the false input.
+type Trial = dyn Fn(&mut Random) -> Result<bool> + Sync;
+
 struct Case {
     name: &'static str,
     rows: usize,
     form: Form,
-    /// Draws a secret, and tells whether it accepts the false input.
-    is_fooled: Box<dyn Fn(&mut Random) -> Result<bool> + Sync>,
+    is_fooled: Box<Trial>,
 }
 
 /// The claim that 0 · 0 is `residual`.
