@@ -28,8 +28,9 @@ impl<'a> KeyPairFiles<'a> {
         );
         let public = public_path(&args.output);
         for path in [&args.output, &public] {
-            let is_special =
-                input::is_dash(path) || path.metadata().is_ok_and(|existing| !existing.is_file());
+            let is_special = input::is_dash(path)
+                || path.to_string_lossy().ends_with(std::path::is_separator)
+                || path.metadata().is_ok_and(|existing| !existing.is_file());
             ensure!(!is_special, "keygen writes two files: give -o a file's name, such as my.key");
             require_vacant(path, args.force)?;
             protect(path, input, args.force)?;

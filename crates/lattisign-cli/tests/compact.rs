@@ -49,6 +49,9 @@ fn both_verifiers_agree_and_a_bare_signature_is_extended() {
         scratch.run("compact extend -k a.pub -s bare other -o extended").exits(1, "not valid");
         scratch.run("compact extend -k a.pub -s bare m -o extended").ok();
         scratch.run("compact verify -k state -s extended m").ok();
+        scratch.run("compact extend -k a.pub -s bare m -o m --force").exits(2, "an input");
+        scratch.run("compact extend -k a.pub -s bare m -o bare").ok();
+        assert_eq!(scratch.read("bare"), scratch.read("extended"));
     }
 }
 
@@ -128,6 +131,7 @@ fn mistakes_are_named_and_cost_nothing() {
         ("compact prepare -k a.pub --bits 64 -o new", "128"),
         ("compact prepare -k a.key -o new", "a private key"),
         ("compact prepare -k k.pub -o new", "a signing key"),
+        ("compact verify -k state --signer= m", "8 digits"),
         ("compact verify -k damaged m", "changed or cut short"),
         ("compact verify -k state --alg hufu-1 m", "for lwe-1, not hufu-1"),
         ("compact extend -k state m -o new", "state"),

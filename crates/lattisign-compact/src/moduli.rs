@@ -13,7 +13,7 @@
 //! # Ok::<(), lattisign_compact::Error>(())
 //! ```
 
-use lattisign_kernels::declassify;
+use lattisign_kernels::{declassify, with_wiped_stack};
 use subtle::{Choice, ConstantTimeEq, ConstantTimeLess};
 use zeroize::Zeroizing;
 
@@ -140,7 +140,7 @@ pub fn pairwise_coprime(
     count: usize,
     draw: impl FnMut() -> u64,
 ) -> Result<Zeroizing<Vec<u64>>, Error> {
-    gather(count, draw, is_coprime)
+    with_wiped_stack(|| gather(count, draw, is_coprime))
 }
 
 /// `count` distinct primes of exactly `bits` bits, from 3 to 64. Each is as likely as any other.
@@ -150,7 +150,7 @@ pub fn secret_primes(
     random: &mut Random,
 ) -> Result<Zeroizing<Vec<u64>>, Error> {
     require((3..=64).contains(&bits), "a prime must have 3 to 64 bits")?;
-    primes_among(count, 0, &[], || odd_number(bits, random))
+    with_wiped_stack(|| primes_among(count, 0, &[], || odd_number(bits, random)))
 }
 
 pub(crate) fn odd_number(bits: u32, random: &mut Random) -> u64 {

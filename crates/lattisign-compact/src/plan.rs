@@ -27,7 +27,7 @@ pub const MAX_ROWS: usize = 32;
 pub enum Moduli {
     /// Distinct primes of exactly this many bits, up to 63. The default is 63.
     Primes { bits: u8 },
-    /// Pairwise coprime outputs of BaseCop on the first k primes.
+    /// Pairwise coprime outputs of BaseCop on the first k primes, for k from 8 to 15.
     BaseCop { k: u8 },
     /// Those outputs of BaseCop that are primes above 2^`above_bits`.
     BaseCopPrimes { k: u8, above_bits: u8 },
@@ -82,6 +82,10 @@ impl Plan {
     /// Refuses rows that are not proved sound to `bits`, which is at least 128.
     pub fn with_rows(form: Form, rows: usize, bits: u32) -> Result<Self, Error> {
         require(bits >= 128, "a check must be sound to at least 128 bits")?;
+        // Their bound takes the chance of a coprime set from the formula for large numbers.
+        let has_few_units =
+            matches!(form, Form::Integer { moduli: Moduli::BaseCop { k: ..8 }, .. });
+        require(!has_few_units, "BaseCop needs k of at least 8")?;
         match form.soundness_bits(rows)? {
             proved if proved >= bits.into() => Ok(Self { form, rows, bits: proved }),
             proved => Err(Error::Unsound { proved, wanted: bits }),
@@ -165,9 +169,10 @@ fn integer_chance(residual_bits: f64, moduli: Moduli, rows: usize) -> Result<f64
         Moduli::BaseCop { k } | Moduli::BaseCopPrimes { k, .. } | Moduli::Primes { bits: k } => {
             let primes = first_primes(k.into())?;
             let next_prime = primes_from(primes[primes.len() - 1] + 1).next().unwrap_or(2);
+            // The 3% covers what the formula for coprime sets leaves out.
             let factors = (residual_bits / (next_prime as f64).log2()).floor();
             Ok(factors * (d + 1.0).log2() + d * mean_reciprocal(primes).log2()
-                - coprime_chance(k.into(), rows).log2())
+                - (0.97 * coprime_chance(k.into(), rows)).log2())
         }
     }
 }

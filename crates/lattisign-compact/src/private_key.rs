@@ -127,7 +127,9 @@ impl PrivateKey {
         with_deeply_wiped_stack(|| {
             loop {
                 let signature = match (&self.trapdoor, &public.matrix) {
-                    (Trapdoor::Squirrels(trapdoor), _) => trapdoor.sign(backend, message, random),
+                    (Trapdoor::Squirrels(trapdoor), _) => {
+                        trapdoor.sign(backend, message, random).ok_or(Error::Damaged(KIND))?
+                    }
                     (Trapdoor::Hufu(trapdoor), Matrix::Hufu(matrix)) => {
                         trapdoor.sign(backend, matrix, message, random)
                     }

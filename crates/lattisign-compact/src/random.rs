@@ -8,7 +8,9 @@ use rand::{Rng, RngExt, SeedableRng};
 
 use crate::Error;
 
-/// A cryptographic generator: ChaCha20, wiped when dropped. Make a new one after `fork`.
+/// A cryptographic generator: ChaCha20, wiped when dropped.
+///
+/// It can give again all that it has given, so drop it once its secrets are drawn. Make a new one after `fork`.
 pub struct Random(Box<ChaCha20Rng>);
 
 impl Random {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use lattisign_kernels::same_name;
+use lattisign_kernels::{same_name, unknown_name};
 
 use crate::Error;
 use crate::container::HEADER_LEN;
@@ -121,6 +121,6 @@ impl FromStr for Scheme {
     fn from_str(name: &str) -> Result<Self, Error> {
         let found = Self::ALL.into_iter().find(|scheme| same_name(scheme.name(), name));
         let roman = same_name("Squirrels-I", name).then_some(Self::Squirrels1);
-        found.or(roman).ok_or_else(|| Error::UnknownScheme(name.into()))
+        found.or(roman).ok_or_else(|| Error::UnknownScheme(unknown_name(name)))
     }
 }

@@ -21,10 +21,14 @@ fn a_state_is_wiped() {
     for (backend, scheme) in
         backends().into_iter().flat_map(|backend| Scheme::ALL.map(|scheme| (backend, scheme)))
     {
-        let key: Vec<_> = (0..scheme.public_key_len()).map(|i| (i % 251 % 16) as u8).collect();
-        let signature = match scheme {
-            Scheme::Squirrels1 => internals::encode(scheme, &[0; 1034], &[0; 40]),
-            _ => [&b"LSX1"[..], &[1; 2944 + 2336]].concat(),
+        // Each signature passes the public tests, and so reaches the secret check.
+        let signer = (scheme != Scheme::Squirrels1).then(|| PrivateKey::generate(scheme).unwrap());
+        let (key, signature) = match signer {
+            Some(signer) => (signer.public_key().as_bytes().to_vec(), signer.sign(b"m").unwrap()),
+            None => (
+                (0..scheme.public_key_len()).map(|i| (i % 251 % 16) as u8).collect(),
+                internals::encode(scheme, &[0; 1034], &[0; 40]),
+            ),
         };
         let prepare = || {
             internals::prepare(backend, scheme, 128, &key, &mut Random::from_seed(&[1; 32]))
@@ -38,7 +42,17 @@ fn a_state_is_wiped() {
                 .verify(b"m", &signature)
         };
         let (state, file) = (prepare(), prepare().to_bytes());
-        let secrets: Vec<_> = file[63..file.len() - 96].chunks_exact(16).collect();
+        let mut secrets: Vec<_> =
+            file[63..file.len() - 96].chunks_exact(8).map(Vec::from).collect();
+        if scheme != Scheme::Lwe1 {
+            // The three primes, and the first row's entries as whole words.
+            let (primes, rows) = file[15..].split_at(24);
+            let high_limbs = &rows[4 * if scheme == Scheme::Hufu1 { 736 } else { 1034 }..];
+            secrets.extend(primes.chunks(8).map(Vec::from));
+            secrets.extend(
+                (0..100).map(|i| [&rows[4 * i..][..4], &high_limbs[4 * i..][..4]].concat()),
+            );
+        }
         assert!(
             leaks(&freed_by(|| drop(std::hint::black_box(file.to_vec()))), &secrets),
             "a planted leak shows"

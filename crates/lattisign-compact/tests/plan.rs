@@ -21,15 +21,15 @@ fn squirrels(quotient: Quotient, moduli: Moduli) -> Form {
 #[test]
 fn rows_and_bits_for_each_level() {
     let filtered = Moduli::BaseCopPrimes { k: 9, above_bits: 27 };
+    // Bits are rounded down. With exact counts of primes, the 200 is 200.996 and the 196 is 196.88.
     let expected = [
         (Form::Modular { q: 8_380_417 }, [(6, 137), (9, 206), (12, 275)]),
         (integer(P63), [(3, 186), (4, 248), (5, 310)]),
         (integer(P31), [(5, 143), (7, 202), (9, 262)]),
         (integer(Moduli::BaseCop { k: 9 }), [(7, 141), (10, 207), (13, 274)]),
         (squirrels(Quotient::Recovered, P63), [(3, 128), (5, 229), (6, 279)]),
-        // With the exact count of primes, four rows give 200.996.
         (squirrels(Quotient::Sent, P63), [(3, 150), (4, 200), (6, 301)]),
-        (squirrels(Quotient::Recovered, P31), [(9, 142), (12, 197), (16, 270)]),
+        (squirrels(Quotient::Recovered, P31), [(9, 142), (12, 196), (16, 270)]),
         (squirrels(Quotient::Sent, filtered), [(9, 131), (14, 205), (18, 264)]),
     ];
     for (form, levels) in expected {
@@ -76,7 +76,7 @@ fn the_papers_choices_are_refused() {
 }
 
 #[test]
-fn no_parameters_cause_a_panic_or_a_false_proof() {
+fn odd_parameters_get_a_sane_bound_or_an_error() {
     let sizes = [0, 1, 2, 3, 6, 15, 16, 63, 64, 255];
     for (a, b) in sizes.into_iter().flat_map(|a| sizes.map(|b| (a, b))) {
         let sources = [
@@ -87,14 +87,15 @@ fn no_parameters_cause_a_panic_or_a_false_proof() {
         ];
         for (moduli, residual_bits) in sources.into_iter().zip([0.0, 37.0, 37.0, f64::from(b)]) {
             // No row is worth more than its 63 bits.
-            assert!(
-                Form::Integer { residual_bits, moduli }
-                    .soundness_bits(3)
-                    .is_ok_and(|bits| (0.0..=189.0).contains(&bits))
-                    || Plan::new(Form::Integer { residual_bits, moduli }, 128).is_err()
-            );
+            let bits = Form::Integer { residual_bits, moduli }.soundness_bits(3);
+            assert!((0.0..=189.0).contains(&bits.unwrap_or(0.0)));
         }
     }
+    // By the formula 30 rows would do, but so few units give only 125 bits.
+    assert!(
+        Plan::new(Form::Integer { residual_bits: 2.0, moduli: Moduli::BaseCop { k: 4 } }, 128)
+            .is_err()
+    );
     for residual_bits in [f64::NAN, -1.0, f64::INFINITY, 1e9] {
         assert!(Plan::new(Form::Integer { residual_bits, moduli: P31 }, 128).is_err());
     }

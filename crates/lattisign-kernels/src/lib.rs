@@ -45,7 +45,7 @@ pub use dense::Dense;
 pub use digits::{P, PACKED_DIGITS, SMALL_BYTES};
 pub use field::Q;
 pub use keccak::MAX_LANES;
-pub use names::same_name;
+pub use names::{same_name, unknown_name};
 pub use packing::Packing;
 pub use poly::{N, NttPoly, Part, Poly};
 pub use prefetch::prefetch;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use lattisign_kernels::{N, PACKED_DIGITS, same_name};
+use lattisign_kernels::{N, PACKED_DIGITS, same_name, unknown_name};
 
 use crate::Error;
 
@@ -73,6 +73,6 @@ impl FromStr for ParameterSet {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let found = Self::ALL.into_iter().find(|set| same_name(set.name(), name));
-        found.ok_or_else(|| Error::UnknownSet(name.into()))
+        found.ok_or_else(|| Error::UnknownSet(unknown_name(name)))
     }
 }

@@ -61,9 +61,9 @@ pub fn peak_and_kept<T>(work: impl FnOnce() -> T) -> (isize, isize) {
     (PEAK.get() - before, LIVE.get() - before)
 }
 
-/// Whether a freed block holds the first 16 bytes of a secret.
+/// Whether a freed block holds the first eight bytes of a secret.
 pub fn leaks(freed: &[Freed], secrets: &[impl AsRef<[u8]>]) -> bool {
     let starts: std::collections::HashSet<_> =
-        secrets.iter().map(|secret| &secret.as_ref()[..16]).collect();
-    freed.iter().flat_map(|block| block.bytes.windows(16)).any(|window| starts.contains(window))
+        secrets.iter().map(|secret| &secret.as_ref()[..8]).collect();
+    freed.iter().flat_map(|block| block.bytes.windows(8)).any(|window| starts.contains(window))
 }

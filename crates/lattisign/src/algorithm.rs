@@ -3,7 +3,7 @@
 use core::fmt;
 use core::str::FromStr;
 
-use lattisign_kernels::same_name;
+use lattisign_kernels::{same_name, unknown_name};
 
 use crate::Error;
 use crate::params::{
@@ -103,6 +103,6 @@ impl FromStr for Algorithm {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let found = Self::all().find(|algorithm| same_name(algorithm.name(), name));
-        found.ok_or_else(|| Error::UnknownAlgorithm(name.into()))
+        found.ok_or_else(|| Error::UnknownAlgorithm(unknown_name(name)))
     }
 }

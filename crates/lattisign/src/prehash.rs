@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::fmt;
 use core::str::FromStr;
 
-use lattisign_kernels::same_name;
+use lattisign_kernels::{same_name, unknown_name};
 use sha2::digest::{Digest, ExtendableOutput, Update};
 
 use crate::Error;
@@ -113,7 +113,7 @@ impl FromStr for Prehash {
             .iter()
             .find(matches)
             .map(|entry| entry.hash)
-            .ok_or_else(|| Error::UnknownHash(name.into()))
+            .ok_or_else(|| Error::UnknownHash(unknown_name(name)))
     }
 }
 

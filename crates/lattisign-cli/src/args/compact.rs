@@ -83,7 +83,7 @@ pub struct Prepare {
     /// The state's file. Whoever reads or changes it can forge signatures that it accepts
     #[arg(short, long, value_name = "STATE")]
     pub output: PathBuf,
-    /// The least soundness to prove against one forgery: 128, 192 or 256
+    /// The least soundness to prove against one forgery, such as 128, 192 or 256
     #[arg(long, value_name = "N", default_value_t = 128, value_parser = clap::value_parser!(u32).range(128..=512))]
     pub bits: u32,
     /// Add the keys to the state that is there, under its secret
@@ -119,7 +119,7 @@ pub struct Extend {
     pub expected: Expected,
     #[command(flatten)]
     pub signed: Signed,
-    /// Where the extended signature, or signed message, goes
+    /// Where the extended signature, or signed message, goes. It may replace the old one
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Replace a file that is not named .sig
@@ -137,7 +137,7 @@ pub struct Verify {
     pub key: PathBuf,
     #[command(flatten)]
     pub expected: Expected,
-    /// The key that must have signed, by its fingerprint or the start of it. A state of several keys needs this
+    /// The key that must have signed, by its fingerprint or its first eight digits. A state of several keys needs this
     #[arg(long, value_name = "HEX")]
     pub signer: Option<String>,
     #[command(flatten)]

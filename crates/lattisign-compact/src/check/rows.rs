@@ -4,10 +4,9 @@ use lattisign_kernels::{Backend, Dense, Wiped};
 use zeroize::Zeroizing;
 
 use crate::container::Body;
-use crate::error::require;
 use crate::moduli::{Generator, is_coprime, odd_number, pairwise_coprime, primes_among};
 use crate::modulus::Modulus;
-use crate::plan::{Form, MAX_ROWS, Moduli, Plan, coprime_chance};
+use crate::plan::{Form, MAX_ROWS, Moduli, Plan};
 use crate::{Error, FileKind, Random, State};
 
 /// The longest vector. It leaves 11 bits for each pass of a product.
@@ -205,7 +204,6 @@ fn draw(
         }
         // The bound is for a uniform coprime set, so a clash draws the whole set again.
         Moduli::BaseCop { k } => {
-            require(coprime_chance(k.into(), count) > 1e-4, "so many moduli need a larger k")?;
             let generator = Generator::base_cop(k.into())?;
             loop {
                 let set =

@@ -30,6 +30,8 @@ const TAILS: [u128; 18] = [
 /// An integer z, with a chance proportional to exp(−(z − centre)² / 2·width²).
 pub(super) fn sample_vartime(centre: f64, width: f64, random: &mut Random) -> f64 {
     debug_assert!((MIN_WIDTH - 1e-9..=MAX_WIDTH).contains(&width));
+    // Only a damaged key gives such a centre. Left alone, the next would be infinite, and never be sampled.
+    let centre = centre.clamp(-1e12, 1e12);
     let floor = centre.floor();
     loop {
         let bits = u128::from(random.word()) << 64 | u128::from(random.word());

@@ -1,5 +1,6 @@
 //! Encrypting and decrypting streams, through the `age` crate.
 
+use std::borrow::Borrow;
 use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
@@ -55,12 +56,13 @@ pub fn encrypt(
 /// Each 64 KiB is authenticated before it is written. After an error, `output` may hold the start of
 /// the plaintext: discard it. Anyone can encrypt to a public key, so this says nothing of the sender.
 pub fn decrypt(
-    identities: &[Identity],
+    identities: &[impl Borrow<Identity>],
     input: impl Read,
     mut output: impl Write,
 ) -> Result<(), Error> {
     check_count(identities.len())?;
-    let mut input = BufReader::new(Source(input));
+    let identities = Identities(identities.iter().map(Borrow::borrow).collect());
+    let mut input = BufReader::with_capacity(64 * 1024, Source(input));
     let file: Box<dyn BufRead> = match find_armor(&mut input).map_err(read_failure)? {
         true => Box::new(ArmoredReader::new(ShortLines::new(input))),
         false => Box::new(input),
@@ -69,7 +71,7 @@ pub fn decrypt(
     if decryptor.is_scrypt() {
         return Err(Refusal::Passphrase.into());
     }
-    let opened = decryptor.decrypt([&Identities(identities) as _].into_iter()).map_err(refusal)?;
+    let opened = decryptor.decrypt([&identities as _].into_iter()).map_err(refusal)?;
     copy(opened, &mut output)?;
     output.flush().map_err(Error::Write)
 }
@@ -148,7 +150,7 @@ impl age::Recipient for Recipients<'_> {
 }
 
 /// As [`Recipients`].
-struct Identities<'a>(&'a [Identity]);
+struct Identities<'a>(Vec<&'a Identity>);
 
 impl age::Identity for Identities<'_> {
     fn unwrap_stanza(&self, stanza: &format::Stanza) -> Option<Result<FileKey, DecryptError>> {

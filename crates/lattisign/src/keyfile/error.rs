@@ -14,7 +14,7 @@ pub enum KeyFileError {
     #[error("it is empty")]
     Empty,
 
-    #[error("it has over {MAX_FILE_LEN} bytes, which is more than any key or signature")]
+    #[error("it has over {MAX_FILE_LEN} bytes, which is more than any ML-DSA key or signature")]
     TooLarge,
 
     #[error("it holds no key as PEM, DER, JWK, hex, base64 or raw bytes")]

@@ -55,6 +55,7 @@ impl<'a> Loaded<'a> {
 
     pub fn private_key(&self) -> Result<PrivateKey> {
         self.checked(PrivateKey::from_bytes(&self.bytes), PrivateKey::scheme)
+            .inspect(|_| self.warn_if_open())
     }
 
     pub fn public_key(&self) -> Result<PublicKey> {
@@ -64,14 +65,16 @@ impl<'a> Loaded<'a> {
     }
 
     pub fn state(&self) -> Result<State> {
-        let state = self.checked(State::from_bytes(&self.bytes), State::scheme)?;
+        self.checked(State::from_bytes(&self.bytes), State::scheme).inspect(|_| self.warn_if_open())
+    }
+
+    fn warn_if_open(&self) {
         if is_open_to_others(self.path) {
             note(format_args!(
-                "warning: other users can read or change {}, and so could forge signatures that it accepts",
+                "warning: other users can read or change {}, and so could forge signatures",
                 shown(self.path)
             ));
         }
-        Ok(state)
     }
 }
 
@@ -123,7 +126,7 @@ pub fn scheme_of(
     found.or(expected).ok_or_else(|| {
         let lengths = Scheme::ALL.map(|scheme| format!("{} for {scheme}", scheme.public_key_len())).join(", ");
         let cause = match len {
-            Some(len) => format!("it is no state, and its {len} bytes are the wrong length for a public key: {lengths}"),
+            Some(len) => format!("its {len} bytes are the wrong length for a public key, and it is nothing else of these schemes: {lengths}"),
             None => "a pipe has no length to tell the scheme by: add --alg".into(),
         };
         Family::Compact.refuse(path, start, anyhow!("{}: {cause}", shown(path)))

@@ -87,7 +87,7 @@ fn report(args: &Prepare, state: &State, state_len: usize) -> Result<Outcome> {
             terminal::json(&fields) + "\n"
         }
         false => format!(
-            "Read         {key_len} bytes: {} of {scheme}\n\
+            "Stands for   {key_len} bytes: {} of {scheme}\n\
              State        {state_len} bytes, {:.1} times smaller: {} (keep it secret)\n\
              Soundness    {bits:.1} bits, proved for one attempt, from {} rows\n\
              Fingerprint  {}\n",

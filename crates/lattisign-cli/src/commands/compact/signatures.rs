@@ -10,7 +10,7 @@ use super::keys::Loaded;
 use crate::args::compact::{Extend, Sign, Signed, Verify};
 use crate::commands::conclude;
 use crate::output::Output;
-use crate::overwrite::{protect, require_vacant};
+use crate::overwrite::{is_same_file, protect, require_vacant};
 use crate::report::Report;
 use crate::staging::Access;
 use crate::terminal::shown;
@@ -110,7 +110,10 @@ impl Signed {
             .as_ref()
             .filter(|path| !input::is_dash(path) && matches!(path.try_exists(), Ok(false)))
         {
-            return Ok(Err(format!("there is no signature {}", shown(path))));
+            return Ok(Err(format!(
+                "there is no signature {}; a signed message needs --attached",
+                shown(path)
+            )));
         }
         Ok(Ok(Pair {
             file,
@@ -165,8 +168,14 @@ pub fn extend(args: &Extend) -> Result<Outcome> {
     let (signed, public) =
         (&args.signed, Loaded::read(&args.key, args.expected.scheme)?.public_key()?);
     let (scheme, signature_path) = (public.scheme(), signed.signature_path());
-    let inputs = [&args.key, &signed.file].into_iter().chain(&signature_path);
-    let mut output = create_output(&args.output, inputs, args.force, args.json)?;
+    // The file that holds the signature may be extended in place, since it loses nothing.
+    let holder = signature_path.as_ref().unwrap_or(&signed.file);
+    let in_place = !input::is_dash(&args.output) && is_same_file(holder, &args.output);
+    let inputs = [&args.key]
+        .into_iter()
+        .chain(signature_path.as_ref().map(|_| &signed.file))
+        .chain((!in_place).then_some(holder));
+    let mut output = create_output(&args.output, inputs, args.force || in_place, args.json)?;
     let extend = |message: &[u8], signature: &[u8]| {
         let extended = public.extend(message, signature)?;
         Ok(write(&mut output, scheme, signed.attached.then_some(message), &extended))
@@ -189,6 +198,11 @@ pub fn extend(args: &Extend) -> Result<Outcome> {
 
 /// The index of the key that `--signer` names.
 fn choose(keys: &[Fingerprint], signer: Option<&str>) -> Result<usize> {
+    // An unset variable in a script must not pass for any key.
+    ensure!(
+        signer.is_none_or(|signer| signer.len() >= 8),
+        "--signer needs at least 8 digits of the fingerprint"
+    );
     let start = signer.unwrap_or_default().to_ascii_lowercase();
     let fitting: Vec<_> =
         (0..keys.len()).filter(|&index| keys[index].to_string().starts_with(&start)).collect();

@@ -46,9 +46,7 @@ impl Trapdoor {
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let entries = bytes.as_chunks().0.iter().map(|&pair| f64::from(i16::from_le_bytes(pair)));
-        let trapdoor = Self::new(Reals(DMatrix::from_iterator(DIMENSION, DIMENSION, entries)))?;
-        // A longer vector is not from key generation, and could keep the signer from ever finishing.
-        trapdoor.basis.column_iter().all(|vector| vector.norm() < 1000.0).then_some(trapdoor)
+        Self::new(Reals(DMatrix::from_iterator(DIMENSION, DIMENSION, entries)))
     }
 
     /// Babai's nearest plane: a lattice vector near `target`. `round` picks each coefficient, given its
@@ -64,8 +62,14 @@ impl Trapdoor {
         Reals(&*self.basis * &*z)
     }
 
-    pub(crate) fn sign(&self, backend: Backend, message: &[u8], random: &mut Random) -> Vec<u8> {
-        loop {
+    /// About half of the attempts succeed, so this gives nothing only for a damaged key.
+    pub(crate) fn sign(
+        &self,
+        backend: Backend,
+        message: &[u8],
+        random: &mut Random,
+    ) -> Option<Vec<u8>> {
+        for _ in 0..256 {
             let mut salt = [0; SALT_LEN];
             random.fill(&mut salt);
             let h = point(&hashes(backend, [[&salt, message]].into_iter())[0]);
@@ -78,9 +82,19 @@ impl Trapdoor {
             {
                 let signature = encode(&s, &salt);
                 if signature.len() <= MAX_LEN {
-                    return signature;
+                    return Some(signature);
                 }
             }
         }
+        None
     }
+}
+
+#[test]
+fn a_basis_that_cannot_sign_gives_up() {
+    // Its Gram–Schmidt norms are in range, but each coefficient is three times the one before.
+    let basis =
+        DMatrix::from_fn(DIMENSION, DIMENSION, |i, k| [30.0, 90.0, 0.0][k.wrapping_sub(i).min(2)]);
+    let trapdoor = Trapdoor::new(Reals(basis)).unwrap();
+    assert_eq!(trapdoor.sign(Backend::fastest(), b"m", &mut Random::from_seed(&[1; 32])), None);
 }
