@@ -1,0 +1,19 @@
+# Sourced by run and full. They need Rust, Python 3.11, binutils and micromamba, and install the rest
+# under target/. The third-party vectors must be in LATTISIGN_VECTORS.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+export LATTISIGN_VECTORS=${LATTISIGN_VECTORS:-$PWD/../shared/vectors}
+tools=$PWD/target/tools
+step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
+
+step tools
+python3 -m venv "$tools/python"
+PATH=$tools/python/bin:$PATH
+pip install --quiet --requirement .ci/requirements.txt
+
+# Builds the wheel into target/wheels, and installs it for the tests.
+install_wheel() {
+    rm -rf target/wheels
+    maturin build --locked --release --out target/wheels
+    pip install --quiet --force-reinstall target/wheels/*.whl
+}

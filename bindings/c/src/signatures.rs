@@ -1,0 +1,131 @@
+//! Signing and verifying. One message is a batch of one.
+
+use crate::keys::{lattisign_signing_key, lattisign_verifying_key};
+use crate::pointers::{bad_argument, lattisign_bytes, output, reference, slice, slices};
+use crate::status::{guard, lattisign_status};
+
+/// A flag: use no randomness, so that a message always gets the same signature.
+pub const LATTISIGN_DETERMINISTIC: u32 = 1;
+
+/// Writes lattisign_signature_len() bytes to `signature`.
+///
+/// The context binds it to a purpose, in up to 255 bytes, and is usually empty. `flags` is usually 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lattisign_sign(
+    key: *const lattisign_signing_key,
+    message: *const u8,
+    message_len: usize,
+    context: *const u8,
+    context_len: usize,
+    flags: u32,
+    signature: *mut u8,
+    capacity: usize,
+) -> lattisign_status {
+    let message = lattisign_bytes { data: message, len: message_len };
+    // SAFETY: the caller keeps the header's rules for pointers.
+    unsafe {
+        lattisign_sign_batch(key, &message, 1, context, context_len, flags, 1, signature, capacity)
+    }
+}
+
+/// Writes the signature of each message, end to end, several times faster than a loop would.
+///
+/// It uses up to `threads` threads, the caller's included. 0 means one for each core.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lattisign_sign_batch(
+    key: *const lattisign_signing_key,
+    messages: *const lattisign_bytes,
+    count: usize,
+    context: *const u8,
+    context_len: usize,
+    flags: u32,
+    threads: usize,
+    signatures: *mut u8,
+    capacity: usize,
+) -> lattisign_status {
+    guard(|| {
+        // SAFETY: the caller keeps the header's rules for pointers.
+        let (key, messages, context) = unsafe {
+            (
+                &reference("key", key)?.0,
+                slices("messages", messages, count)?,
+                slice("context", context, context_len)?,
+            )
+        };
+        let signer = key.signing().context(context)?.threads(threads);
+        let signer = match flags {
+            0 => signer,
+            LATTISIGN_DETERMINISTIC => signer.deterministic(),
+            _ => return Err(bad_argument(format!("{flags:#x} has an unknown flag"))),
+        };
+        let (needed, inputs) = (
+            count.saturating_mul(key.algorithm().signature_len()),
+            messages.iter().copied().chain([context]),
+        );
+        // SAFETY: as above.
+        let buffer =
+            unsafe { output("the signatures' buffer", (signatures, capacity), needed, inputs)? };
+        Ok(signer.sign_batch_into(&messages, buffer)?)
+    })
+}
+
+/// LATTISIGN_OK if the signature is valid. One of the wrong length is simply invalid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lattisign_verify(
+    key: *const lattisign_verifying_key,
+    message: *const u8,
+    message_len: usize,
+    signature: *const u8,
+    signature_len: usize,
+    context: *const u8,
+    context_len: usize,
+) -> lattisign_status {
+    // SAFETY: the caller keeps the header's rules for pointers.
+    guard(|| unsafe {
+        let verifier = reference("key", key)?.0.verifying().context(slice(
+            "context",
+            context,
+            context_len,
+        )?)?;
+        Ok(verifier.verify(
+            slice("message", message, message_len)?,
+            slice("signature", signature, signature_len)?,
+        )?)
+    })
+}
+
+/// LATTISIGN_OK only if all `count` signatures are valid, as they are when there are none.
+///
+/// Unless it is NULL, `valid` gets `count` verdicts. Read them only after LATTISIGN_OK or LATTISIGN_INVALID_SIGNATURE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lattisign_verify_batch(
+    key: *const lattisign_verifying_key,
+    messages: *const lattisign_bytes,
+    signatures: *const lattisign_bytes,
+    count: usize,
+    context: *const u8,
+    context_len: usize,
+    threads: usize,
+    valid: *mut bool,
+) -> lattisign_status {
+    guard(|| {
+        // SAFETY: the caller keeps the header's rules for pointers.
+        let verdicts = unsafe {
+            let verifier = reference("key", key)?.0.verifying().context(slice(
+                "context",
+                context,
+                context_len,
+            )?)?;
+            verifier.threads(threads).verify_batch(
+                slices("messages", messages, count)?,
+                slices("signatures", signatures, count)?,
+            )
+        };
+        if !valid.is_null() {
+            // SAFETY: as above. The inputs are no longer borrowed, and zero is `false`.
+            let valid = unsafe { output("valid", (valid, count), count, std::iter::empty())? };
+            valid.iter_mut().zip(verdicts.iter()).for_each(|(valid, verdict)| *valid = verdict);
+        }
+        Ok(verdicts.into_result()?)
+    })
+}

@@ -1,0 +1,39 @@
+"""ML-DSA (FIPS 204) for those who sign and verify many messages under one key.
+
+>>> import lattisign
+>>> key = lattisign.SigningKey.generate("ML-DSA-65")
+>>> signatures = key.sign_batch([b"first", b"second"])
+>>> list(key.verifying_key().verify_batch([b"first", b"altered"], signatures))
+[True, False]
+
+`jws` makes tokens, and `mlwr` and `compact` are research schemes. Import `lattisign.dask` and
+`lattisign.pyjwt` by name: they need those packages.
+"""
+
+from . import compact, jws, mlwr
+from ._native import (
+    VERSION,
+    Hasher,
+    InvalidSignature,
+    SignatureArray,
+    SigningKey,
+    Verdicts,
+    VerifyingKey,
+    backend,
+)
+
+__version__ = VERSION
+del VERSION
+
+__all__ = [
+    "Hasher",
+    "InvalidSignature",
+    "SignatureArray",
+    "SigningKey",
+    "Verdicts",
+    "VerifyingKey",
+    "backend",
+    "compact",
+    "jws",
+    "mlwr",
+]

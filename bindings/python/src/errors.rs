@@ -1,0 +1,105 @@
+//! The libraries' errors as Python's exceptions.
+
+use lattisign_mlwr::age;
+use pyo3::exceptions::{PyException, PyOSError, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::{PyErr, PyResult, create_exception};
+
+create_exception!(
+    lattisign,
+    InvalidSignature,
+    PyException,
+    "A signature is not valid for its message, key and context."
+);
+create_exception!(
+    lattisign.mlwr,
+    DecryptionError,
+    PyException,
+    "A file is for other keys, or was changed or cut short."
+);
+create_exception!(
+    lattisign.compact,
+    MissingExtraData,
+    PyValueError,
+    "A state cannot judge a signature until `PublicKey.extend` has added its extra data."
+);
+
+pub trait Raisable {
+    fn exception(self) -> PyErr;
+}
+
+pub trait OrRaise<T> {
+    fn or_raise(self) -> PyResult<T>;
+}
+
+impl<T, E: Raisable> OrRaise<T> for Result<T, E> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(E::exception)
+    }
+}
+
+impl Raisable for lattisign::Error {
+    fn exception(self) -> PyErr {
+        use lattisign::keyfile::KeyFileError::{AlgorithmNeeded, KeyIdNeeded, Unrecognised};
+
+        let message = self.to_string();
+        match self {
+            Self::InvalidSignature
+            | Self::SignatureLength { .. }
+            | Self::InvalidBatch { .. }
+            | Self::Token(_) => InvalidSignature::new_err(message),
+            Self::KeyFile(cause) => {
+                let advice = match cause {
+                    AlgorithmNeeded(_) => "; pass algorithm=",
+                    KeyIdNeeded(_) => "; pass kid=",
+                    Unrecognised => "; to read a file, pass a pathlib.Path",
+                    _ => "",
+                };
+                PyValueError::new_err(format!("cannot use this key: {message}{advice}"))
+            }
+            Self::Randomness(_) => PyOSError::new_err(message),
+            Self::AttemptsExhausted => PyRuntimeError::new_err(message),
+            _ => PyValueError::new_err(message),
+        }
+    }
+}
+
+impl Raisable for lattisign_mlwr::Error {
+    fn exception(self) -> PyErr {
+        match self {
+            Self::Randomness(_) => PyOSError::new_err(self.to_string()),
+            _ => PyValueError::new_err(self.to_string()),
+        }
+    }
+}
+
+impl Raisable for age::Error {
+    fn exception(self) -> PyErr {
+        match self {
+            Self::Refused(why) => {
+                DecryptionError::new_err(format!("the file does not decrypt: {why}"))
+            }
+            // These hold the exception that the caller's file raised.
+            Self::Read(cause) | Self::Write(cause) => cause.into(),
+            Self::Kem(cause) => cause.exception(),
+            _ => PyValueError::new_err(self.to_string()),
+        }
+    }
+}
+
+impl Raisable for lattisign_compact::Error {
+    fn exception(self) -> PyErr {
+        let message = self.to_string();
+        match self {
+            Self::InvalidSignature => InvalidSignature::new_err(message),
+            Self::MissingExtraData => MissingExtraData::new_err(message),
+            Self::Randomness(_) | Self::Read(_) => PyOSError::new_err(message),
+            _ => PyValueError::new_err(message),
+        }
+    }
+}
+
+pub fn refuse_pickling(what: &str) -> PyErr {
+    PyTypeError::new_err(format!(
+        "{what} is secret, and is never pickled: have each process load it from a file"
+    ))
+}

@@ -1,0 +1,70 @@
+//! `lattisign._native`. The modules under `lattisign/` give its items their public names.
+
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod arrow;
+mod batch;
+mod column;
+mod compact;
+mod errors;
+mod hasher;
+mod jws;
+mod mlwr;
+mod signing_key;
+mod streams;
+mod verdicts;
+mod verifying_key;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    use crate::errors::OrRaise;
+
+    #[pymodule_export]
+    use crate::{
+        arrow::SignatureArray,
+        compact::{PrivateKey, PublicKey, State, attach, detach},
+        errors::{DecryptionError, InvalidSignature, MissingExtraData},
+        hasher::Hasher,
+        jws::{jws_sign, jws_sign_batch, jws_verify, jws_verify_batch},
+        mlwr::{
+            DecapsulationKey, EncapsulationKey, Identity, Recipient, decrypt, decrypt_stream,
+            encrypt, encrypt_stream,
+        },
+        signing_key::SigningKey,
+        verdicts::Verdicts,
+        verifying_key::VerifyingKey,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(_module: &Bound<PyModule>) -> PyResult<()> {
+        // The choice is made once, under a lock, which a `fork` must never find held.
+        let _ = lattisign::backend();
+        Ok(())
+    }
+
+    /// The vector instructions in use: "avx512", "avx2" or "portable".
+    ///
+    /// LATTISIGN_BACKEND, as it was at import, overrides the choice.
+    #[pyfunction]
+    fn backend() -> PyResult<&'static str> {
+        lattisign::backend().or_raise()
+    }
+
+    #[pyfunction]
+    fn run_program(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| lattisign_cli::run(arguments))
+    }
+
+    #[pyfunction]
+    fn run_age_plugin(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| lattisign_cli::run_age_plugin(arguments))
+    }
+}

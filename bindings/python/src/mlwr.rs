@@ -1,0 +1,308 @@
+//! The native half of `lattisign.mlwr`.
+
+use std::io::{BufWriter, Read, Write};
+
+use lattisign_mlwr::age::{self, Format, MAX_HEADER_LEN};
+use lattisign_mlwr::{Error, MAX_BATCH, SharedKey};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyList, PyString};
+
+use crate::arguments::{Bytes, Secret, Source, Threads};
+use crate::batch::{VERIFYING_CHUNK, in_chunks, to_bytes};
+use crate::column::{Column, Row};
+use crate::errors::{OrRaise, refuse_pickling};
+use crate::streams::PythonFile;
+use crate::verifying_key::{Reduced, reduce};
+
+fn append_keys(list: &Bound<PyList>, keys: &[SharedKey]) -> PyResult<()> {
+    keys.iter().try_for_each(|key| list.append(to_bytes(list.py(), key.as_bytes())?))
+}
+
+/// A private key of the MLWR KEM, which has had no outside review. Never depend on it alone.
+#[pyclass(frozen, module = "lattisign.mlwr")]
+pub struct DecapsulationKey(lattisign_mlwr::DecapsulationKey);
+
+#[pymethods]
+impl DecapsulationKey {
+    /// A new key: "P2", "P3" or "P4", or for research the weak "P1".
+    #[staticmethod]
+    #[pyo3(signature = (parameter_set = "P3"))]
+    fn generate(parameter_set: &str) -> PyResult<Self> {
+        parameter_set
+            .parse()
+            .and_then(lattisign_mlwr::DecapsulationKey::generate)
+            .map(Self)
+            .or_raise()
+    }
+
+    /// The key of a 64-byte seed.
+    #[staticmethod]
+    fn from_seed(parameter_set: &str, seed: Secret) -> PyResult<Self> {
+        lattisign_mlwr::DecapsulationKey::from_seed(parameter_set.parse().or_raise()?, &seed.0)
+            .map(Self)
+            .or_raise()
+    }
+
+    /// The secret seed, which is the only form in which the key is stored.
+    fn to_seed(&self) -> &[u8] {
+        self.0.seed()
+    }
+
+    /// Such as "P3".
+    #[getter]
+    fn parameter_set(&self) -> &'static str {
+        self.0.set().name()
+    }
+
+    /// The public half.
+    fn encapsulation_key(&self) -> EncapsulationKey {
+        EncapsulationKey(self.0.encapsulation_key())
+    }
+
+    /// The 32-byte shared key. Only a wrong length is an error: an altered ciphertext gives an unrelated key.
+    fn decapsulate<'py>(
+        &self,
+        py: Python<'py>,
+        ciphertext: Bytes,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        to_bytes(py, py.detach(|| self.0.decapsulate(&ciphertext)).or_raise()?.as_bytes())
+    }
+
+    /// The shared key of each ciphertext.
+    fn decapsulate_batch<'py>(
+        &self,
+        ciphertexts: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let (name, keys) = ("ciphertexts", PyList::empty(ciphertexts.py()));
+        let column = Column::new(name, ciphertexts)?
+            .refuse_nulls(name)?
+            .require_len(name, self.0.set().ciphertext_len())?;
+        let work = |rows: &[Row]| self.0.decapsulate_batch(rows.iter().flatten()).or_raise();
+        in_chunks(keys.py(), &column, (VERIFYING_CHUNK, Threads::ONE), work, |chunk| {
+            append_keys(&keys, &chunk)
+        })?;
+        Ok(keys)
+    }
+
+    fn __reduce__(&self) -> PyResult<()> {
+        Err(refuse_pickling("a private key"))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<lattisign.mlwr.DecapsulationKey {}>", self.parameter_set())
+    }
+}
+
+/// A public key of the MLWR KEM, which has had no outside review. Never depend on it alone.
+#[pyclass(frozen, eq, module = "lattisign.mlwr")]
+#[derive(PartialEq)]
+pub struct EncapsulationKey(lattisign_mlwr::EncapsulationKey);
+
+#[pymethods]
+impl EncapsulationKey {
+    /// Reads what `to_bytes` wrote.
+    #[staticmethod]
+    fn from_bytes(parameter_set: &str, data: Bytes) -> PyResult<Self> {
+        lattisign_mlwr::EncapsulationKey::from_bytes(parameter_set.parse().or_raise()?, data)
+            .map(Self)
+            .or_raise()
+    }
+
+    /// The raw key.
+    fn to_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+
+    /// Such as "P3".
+    #[getter]
+    fn parameter_set(&self) -> &'static str {
+        self.0.set().name()
+    }
+
+    /// A fresh 32-byte shared key, and the ciphertext that carries it.
+    fn encapsulate<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyBytes>, Vec<u8>)> {
+        let (key, ciphertext) = py.detach(|| self.0.encapsulate()).or_raise()?;
+        Ok((to_bytes(py, key.as_bytes())?, ciphertext))
+    }
+
+    /// A list of `count` fresh shared keys, up to 2**20, and a list of their ciphertexts.
+    fn encapsulate_batch<'py>(
+        &self,
+        py: Python<'py>,
+        count: i64,
+    ) -> PyResult<(Bound<'py, PyList>, Bound<'py, PyList>)> {
+        let count = usize::try_from(count)
+            .map_err(|_| PyValueError::new_err("count must not be negative"))?;
+        (count <= MAX_BATCH).then_some(()).ok_or(Error::BatchSize(count)).or_raise()?;
+        let (keys, ciphertexts) = (PyList::empty(py), PyList::empty(py));
+        for done in (0..count).step_by(VERIFYING_CHUNK) {
+            let chunk = py
+                .detach(|| self.0.encapsulate_batch(VERIFYING_CHUNK.min(count - done)))
+                .or_raise()?;
+            append_keys(&keys, &chunk.0)?;
+            chunk
+                .1
+                .iter()
+                .try_for_each(|ciphertext| ciphertexts.append(to_bytes(py, ciphertext)?))?;
+            py.check_signals()?;
+        }
+        Ok((keys, ciphertexts))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        reduce(py.get_type::<Self>(), self.parameter_set(), self.to_bytes())
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<lattisign.mlwr.EncapsulationKey {}>", self.parameter_set())
+    }
+}
+
+fn only<K>(mut keys: Vec<K>) -> PyResult<K> {
+    keys.pop()
+        .filter(|_| keys.is_empty())
+        .ok_or_else(|| PyValueError::new_err("it holds several keys: load them line by line"))
+}
+
+/// A private key for files: MLWR and X25519 together. The `lattisign mlwr` commands use the same.
+#[pyclass(frozen, module = "lattisign.mlwr")]
+pub struct Identity(age::Identity);
+
+#[pymethods]
+impl Identity {
+    /// A new key: "P2", "P3" or "P4".
+    #[staticmethod]
+    #[pyo3(signature = (parameter_set = "P3"))]
+    fn generate(parameter_set: &str) -> PyResult<Self> {
+        age::Identity::generate(parameter_set.parse().or_raise()?).map(Self).or_raise()
+    }
+
+    /// Reads a key file from bytes, from text, or from the file at a `pathlib.Path`.
+    #[staticmethod]
+    fn load(data: Source) -> PyResult<Self> {
+        only(age::read_identities(&data.read(MAX_HEADER_LEN)?).or_raise()?).map(Self)
+    }
+
+    /// The secret text of a key file.
+    fn to_key_file<'py>(&self, py: Python<'py>) -> Bound<'py, PyString> {
+        PyString::new(py, &self.0.to_key_file())
+    }
+
+    /// The public half.
+    fn recipient(&self) -> Recipient {
+        Recipient(self.0.recipient())
+    }
+
+    fn __reduce__(&self) -> PyResult<()> {
+        Err(refuse_pickling("a private key"))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<lattisign.mlwr.Identity {}>", self.0.set())
+    }
+}
+
+/// A public key for files. `str` gives its text, "age1lattisign1…".
+#[pyclass(frozen, eq, module = "lattisign.mlwr")]
+#[derive(PartialEq)]
+pub struct Recipient(age::Recipient);
+
+#[pymethods]
+impl Recipient {
+    /// As `Identity.load`.
+    #[staticmethod]
+    fn load(data: Source) -> PyResult<Self> {
+        only(age::read_recipients(&data.read(MAX_HEADER_LEN)?).or_raise()?).map(Self)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        Ok((py.get_type::<Self>().getattr("load")?, (self.__str__(),)))
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<lattisign.mlwr.Recipient {}>", self.0.set())
+    }
+}
+
+fn seal(
+    py: Python,
+    recipients: &[PyRef<Recipient>],
+    armor: bool,
+    input: impl Read + Send,
+    output: impl Write + Send,
+) -> PyResult<()> {
+    let recipients: Vec<_> = recipients.iter().map(|recipient| recipient.0.clone()).collect();
+    py.detach(|| {
+        age::encrypt(&recipients, if armor { Format::Armor } else { Format::Binary }, input, output)
+    })
+    .or_raise()
+}
+
+fn open(
+    py: Python,
+    identities: &[PyRef<Identity>],
+    input: impl Read + Send,
+    output: impl Write + Send,
+) -> PyResult<()> {
+    let identities: Vec<_> = identities.iter().map(|identity| &identity.0).collect();
+    py.detach(|| age::decrypt(&identities, input, output)).or_raise()
+}
+
+/// An age file that any one of the recipients can read. `armor` makes it ASCII.
+#[pyfunction]
+#[pyo3(signature = (recipients, plaintext, *, armor = false))]
+pub fn encrypt<'py>(
+    py: Python<'py>,
+    recipients: Vec<PyRef<Recipient>>,
+    plaintext: Bytes,
+    armor: bool,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let mut file = Vec::new();
+    seal(py, &recipients, armor, &*plaintext, &mut file).and_then(|()| to_bytes(py, &file))
+}
+
+/// The plaintext of an age file, or else DecryptionError. It says nothing of the sender.
+#[pyfunction]
+pub fn decrypt<'py>(
+    py: Python<'py>,
+    identities: Vec<PyRef<Identity>>,
+    ciphertext: Bytes,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let mut plaintext = lattisign::Zeroizing::new(Vec::with_capacity(ciphertext.len()));
+    open(py, &identities, &*ciphertext, &mut *plaintext).and_then(|()| to_bytes(py, &plaintext))
+}
+
+/// As `encrypt`, from one binary file to another, in little memory.
+#[pyfunction]
+#[pyo3(signature = (recipients, source, destination, *, armor = false))]
+pub fn encrypt_stream(
+    py: Python,
+    recipients: Vec<PyRef<Recipient>>,
+    source: Py<PyAny>,
+    destination: Py<PyAny>,
+    armor: bool,
+) -> PyResult<()> {
+    seal(
+        py,
+        &recipients,
+        armor,
+        PythonFile(source),
+        BufWriter::with_capacity(1 << 16, PythonFile(destination)),
+    )
+}
+
+/// As `decrypt`, from one binary file to another. After an error, discard what was written.
+#[pyfunction]
+pub fn decrypt_stream(
+    py: Python,
+    identities: Vec<PyRef<Identity>>,
+    source: Py<PyAny>,
+    destination: Py<PyAny>,
+) -> PyResult<()> {
+    open(py, &identities, PythonFile(source), PythonFile(destination))
+}

@@ -1,0 +1,98 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from distributed import Client
+from lattisign.dask import InvalidRows, sign_parquet, verify_parquet
+
+
+def write_events(folder, rows, days):
+    table = pa.table(
+        {"day": [i % days for i in range(rows)], "id": range(rows), "event": [f"e{i}" for i in range(rows)]}
+    )
+    pq.write_to_dataset(table, folder, partition_cols=["day"], basename_template="{i}.parquet")
+
+
+def test_each_row_has_one_valid_signature_though_a_worker_is_killed(tmp_path, keyforms, public, theirs):
+    rows, source, signed = 80_000, tmp_path / "events", tmp_path / "signed"
+    write_events(source, rows, days=8)
+    with (
+        Client(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        before = client.run(os.getpid)
+        job = pool.submit(sign_parquet, source, signed, keyforms / "seed.pem", column="event", context=b"log")
+        # Wait until some files are done, and both workers are in the middle of another.
+        while not any(signed.glob("*/*.parquet")) or len(list(signed.glob("*/.lattisign-*"))) < 2:
+            assert not job.done(), job.result()
+            time.sleep(0.005)
+        victim = next(iter(before.values()))
+        os.kill(victim, signal.SIGKILL)
+        assert not job.done() and job.result() == rows
+        assert victim not in client.run(os.getpid).values()
+        assert verify_parquet(signed, public, column="event", context=b"log") == rows
+
+    assert sorted(path.name for path in signed.glob("*/*")) == ["0.parquet"] * 8
+    table = pq.read_table(signed).sort_by("id")
+    assert table["id"].to_pylist() == list(range(rows)) and table["day"].to_pylist() == [
+        i % 8 for i in range(rows)
+    ]
+    their_public = theirs.public_key()
+    for index, signature in enumerate(table["signature"].to_pylist()):
+        their_public.verify(signature, b"e%d" % index, b"log")
+
+
+def test_failing_rows_are_named(tmp_path, keyforms, public):
+    source, signed, passphrase = tmp_path / "one.parquet", tmp_path / "signed", tmp_path / "passphrase"
+    pq.write_table(pa.table({"m": [b"a", None, b"c", b"d"], "nested": [[1]] * 4}), source, row_group_size=2)
+    passphrase.write_bytes(b"test\r\n")
+    locked = keyforms / "enc-seed-pbkdf2-aes256.pem"
+    assert sign_parquet(source, signed.as_uri(), locked, column="m", passphrase_path=passphrase) == 4
+    table = pq.read_table(signed)
+    assert table["signature"].is_null().to_pylist() == [False, True, False, False]
+    pq.write_table(
+        table.set_column(0, "m", [[b"a", b"", b"c", b"x"]]), signed / "one.parquet", row_group_size=2
+    )
+    with pytest.raises(InvalidRows, match="2 of the rows") as raised:
+        verify_parquet(signed, public, column="m")
+    assert raised.value.failures == {"one.parquet": [1, 3]}
+
+
+def test_mistakes_are_named_and_cost_nothing(tmp_path, keyforms, key, public):
+    source, out, seed = tmp_path / "events", tmp_path / "out", keyforms / "seed.pem"
+    write_events(source, 10, days=2)
+    pq.write_table(pa.table({"event": pa.nulls(0), "signature": pa.nulls(0)}), tmp_path / "empty.parquet")
+    cases = [
+        (lambda: sign_parquet(source, source, seed, column="event"), FileExistsError, "not empty"),
+        (lambda: sign_parquet(source, out, seed, column="absent"), ValueError, "no column 'absent'"),
+        (lambda: sign_parquet(source, out, seed, column="id"), TypeError, "Int64"),
+        (
+            lambda: sign_parquet(source, out, seed, column="event", signature_column="id"),
+            ValueError,
+            "already",
+        ),
+        (lambda: sign_parquet(source, out, tmp_path / "no.key", column="event"), FileNotFoundError, "no.key"),
+        (lambda: sign_parquet(source, out, key, column="event"), TypeError, "path"),
+        (lambda: sign_parquet(source, out, key.to_pem().decode(), column="event"), TypeError, "path"),
+        (lambda: verify_parquet(source, public, column="event"), ValueError, "no column 'signature'"),
+        (lambda: verify_parquet(tmp_path / "empty.parquet", public, column="event"), ValueError, "no rows"),
+    ]
+    for call, kind, words in cases:
+        with pytest.raises(kind, match=words):
+            call()
+    assert not any(path.is_file() for path in out.rglob("*"))
+
+
+def test_the_example_runs():
+    example = Path(__file__).parents[1] / "examples/sign_dataset.py"
+    assert (
+        subprocess.check_output([sys.executable, example], text=True)
+        == "Signed 20000 rows, and verified 20000\n"
+    )
