@@ -24,7 +24,8 @@ from distributed import Client
 from lattisign.dask import sign_parquet
 
 COUNT = 20_000
-ROUNDS = 7
+# A loop takes as long for each message however many there are, so it gets fewer.
+LOOP = 2_000
 
 # Does the work once, and returns microseconds for each message.
 Entrant = Callable[[], float]
@@ -41,9 +42,9 @@ def timed(work: Callable[[], object], count: int = COUNT) -> Entrant:
     return run
 
 
-def race(title: str, entrants: dict[str, Entrant]) -> None:
+def race(title: str, entrants: dict[str, Entrant], count: int) -> None:
     """Runs them in turns. Each speed is a multiple of the first's, as the median of the rounds' ratios."""
-    rounds = [[entrant() for entrant in entrants.values()] for _ in range(ROUNDS)]
+    rounds = [[entrant() for entrant in entrants.values()] for _ in range(count)]
     print(f"\n  {title:32}{'median µs':>10}{'speed':>8}{'best µs':>10}")
     for index, name in enumerate(entrants):
         times, speed = [times[index] for times in rounds], median(times[0] / times[index] for times in rounds)
@@ -54,40 +55,31 @@ def calls(rust: Path) -> None:
     key, messages = lattisign.SigningKey.generate(), [os.urandom(32) for _ in range(COUNT)]
     public, theirs = key.verifying_key(), key.to_cryptography()
     their_public, signatures = theirs.public_key(), key.sign_batch(messages)
-    halves: list[slice[int, int, None]]
-    columns, halves = (
-        (pa.array(messages), pa.array(signatures)),
-        [slice(0, COUNT // 2), slice(COUNT // 2, COUNT)],
-    )
+    columns, few = (pa.array(messages), pa.array(signatures)), messages[:LOOP]
+    halves = [[items[: COUNT // 2], items[COUNT // 2 :]] for items in (messages, signatures)]
 
     def in_rust(job: str) -> Entrant:
         return lambda: float(subprocess.check_output([rust, job, str(COUNT)]))
 
     with ThreadPoolExecutor(2) as pool:
         signing = {
-            "a loop over cryptography": timed(lambda: [theirs.sign(message) for message in messages]),
+            "a loop over cryptography": timed(lambda: list(map(theirs.sign, few)), LOOP),
+            "a loop over sign": timed(lambda: list(map(key.sign, few)), LOOP),
             "Rust's sign_batch": in_rust("sign"),
-            "a list": timed(lambda: key.sign_batch(messages)),
             "an Arrow column": timed(lambda: key.sign_batch(columns[0])),
-            "a loop over sign": timed(lambda: [key.sign(message) for message in messages]),
-            "two Python threads": timed(
-                lambda: list(pool.map(lambda half: key.sign_batch(messages[half]), halves))
-            ),
+            "a list": timed(lambda: key.sign_batch(messages)),
+            "two Python threads": timed(lambda: list(pool.map(key.sign_batch, halves[0]))),
         }
-        race("sign", signing)
+        race("sign", signing, 11)
         verifying = {
-            "a loop over cryptography": timed(lambda: list(map(their_public.verify, signatures, messages))),
+            "a loop over cryptography": timed(lambda: list(map(their_public.verify, signatures, few)), LOOP),
+            "a loop over verify": timed(lambda: list(map(public.verify, few, signatures)), LOOP),
             "Rust's verify_batch": in_rust("verify"),
-            "a list": timed(lambda: public.verify_batch(messages, signatures)),
             "an Arrow column": timed(lambda: public.verify_batch(*columns)),
-            "a loop over verify": timed(lambda: list(map(public.verify, messages, signatures))),
-            "two Python threads": timed(
-                lambda: list(
-                    pool.map(lambda half: public.verify_batch(messages[half], signatures[half]), halves)
-                )
-            ),
+            "a list": timed(lambda: public.verify_batch(messages, signatures)),
+            "two Python threads": timed(lambda: list(pool.map(public.verify_batch, *halves))),
         }
-        race("verify", verifying)
+        race("verify", verifying, 25)
 
 
 def peak_growth(rows: int) -> tuple[int, int]:
@@ -114,16 +106,16 @@ def cluster(folder: Path) -> None:
                 partial(sign_parquet, folder / "in", folder / "out", folder / "key", column="m"), rows
             )()
 
-    start = partial(Client, threads_per_worker=1, dashboard_address=None)
+    start = partial(Client, threads_per_worker=1, dashboard_address=":0")
     with start(n_workers=1) as one, start(n_workers=2) as two:
-        race("sign Parquet on Dask", {"one worker": partial(sign, one), "two workers": partial(sign, two)})
+        race("sign Parquet on Dask", {"one worker": partial(sign, one), "two workers": partial(sign, two)}, 7)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rust", type=Path, help="this folder's one-batch program")
     rust = parser.parse_args().rust
-    print(f"Back end: {lattisign.backend()}; {COUNT} messages of 32 bytes; {ROUNDS} rounds")
+    print(f"Back end: {lattisign.backend()}; {COUNT} messages of 32 bytes")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
         growth, output = fresh.submit(peak_growth, 1_000_000).result()
     print(f"A million Arrow rows: {growth / 1e6:.0f} MB, which is {growth / output:.3f} times the output")
