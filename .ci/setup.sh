@@ -11,9 +11,9 @@ python3 -m venv "$tools/python"
 PATH=$tools/python/bin:$PATH
 pip install --quiet --requirement .ci/requirements.txt
 
-# Builds the wheel into target/wheels, and installs it for the tests.
+# Builds the wheel into target/wheels, and installs it for the tests. Arguments go to maturin.
 install_wheel() {
     rm -rf target/wheels
-    maturin build --locked --release --out target/wheels
+    maturin build --locked "$@" --out target/wheels
     pip install --quiet --force-reinstall target/wheels/*.whl
 }

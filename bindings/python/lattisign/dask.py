@@ -4,8 +4,10 @@ Tasks run on the current `distributed.Client`, or else on local threads. Each ho
 at a time. A dataset is a folder, which may be partitioned, or a URI that pyarrow opens.
 """
 
+import codecs
 import os
 import posixpath
+import re
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -29,6 +31,8 @@ _T = TypeVar("_T")
 _BATCH = 8192
 # Readers of a dataset skip names that start with a dot.
 _UNFINISHED = ".lattisign-"
+# PEM, a JWK or a hex seed.
+_KEY_TEXT = re.compile(r'PRIVATE KEY-----|"priv"|^[0-9a-fA-F]{64}$')
 
 
 class InvalidRows(InvalidSignature):
@@ -59,7 +63,7 @@ def sign_parquet(
     Each worker reads the key, and any passphrase, from these paths: no secret travels. A file appears
     whole or not at all, so a task that is run again does no harm. Returns the number of rows.
     """
-    if not isinstance(key_path, str | os.PathLike) or "PRIVATE KEY-----" in str(key_path):
+    if not isinstance(key_path, str | os.PathLike) or _KEY_TEXT.search(str(key_path)):
         raise TypeError("key_path must be the path of a key file that the workers can read, not the key")
     (reading, files), (writing, folder) = _files(source), _resolve(destination)
 
@@ -67,14 +71,16 @@ def sign_parquet(
         return list(writing.get_file_info(pa.fs.FileSelector(folder, allow_not_found=True, recursive=True)))
 
     def sign_file(name: str, path: str) -> tuple[int, str]:
-        lines = Path(passphrase_path).read_text("utf-8-sig").split("\n") if passphrase_path else [None]
-        key = SigningKey.load(Path(key_path), lines[0])
-        del lines
+        key = SigningKey.load(Path(key_path), _first_line(passphrase_path) if passphrase_path else None)
         target = posixpath.join(folder, name)
         unfinished = posixpath.join(posixpath.dirname(target), _UNFINISHED + uuid.uuid4().hex)
         writing.create_dir(posixpath.dirname(target))
         with pq.ParquetFile(path, filesystem=reading) as file:
             _require_columns(file, name, [column])
+            try:
+                key.sign_batch(pa.nulls(0, file.schema_arrow.field(column).type))
+            except TypeError as error:
+                raise TypeError(f"column {column!r} of {name!r}: {error}") from None
             if signature_column in file.schema_arrow.names:
                 raise ValueError(f"{name!r} already has a column {signature_column!r}")
             field = pa.field(signature_column, pa.large_binary())
@@ -138,6 +144,10 @@ def verify_parquet(
     return total
 
 
+def _first_line(path: _Location) -> bytes:
+    return Path(path).read_bytes().removeprefix(codecs.BOM_UTF8).split(b"\n")[0].removesuffix(b"\r")
+
+
 def _resolve(location: _Location) -> tuple[Any, str]:
     text = os.fspath(location)
     if "://" in text:
@@ -152,6 +162,12 @@ def _files(source: _Location) -> tuple[Any, dict[str, str]]:
     paths = pa.dataset.dataset(root, filesystem=filesystem, format="parquet").files
     if not paths:
         raise FileNotFoundError(f"{os.fspath(source)!r} has no Parquet files")
+    # pyarrow skips names that start with _ or a dot, but other readers would take their rows unchecked.
+    if paths != [root]:
+        entries = filesystem.get_file_info(pa.fs.FileSelector(root, recursive=True))
+        found = {entry.path for entry in entries if entry.is_file and entry.extension == "parquet"}
+        if skipped := found.difference(paths):
+            raise ValueError(f"only some readers take {min(skipped)!r} for data: rename or remove it")
     folder = posixpath.dirname(root) if paths == [root] else root
     return filesystem, {posixpath.relpath(path, folder): path for path in paths}
 

@@ -17,7 +17,7 @@ pub fn type_name(object: &Bound<PyAny>) -> String {
     object.get_type().name().map_or_else(|_| "?".into(), |name| name.to_string())
 }
 
-/// A view of a bytes-like object. NumPy's numbers and arrays of objects have buffers too, but not of data.
+/// A view of a bytes-like object. NumPy's numbers and arrays of pointers have buffers too, but not of data.
 pub fn view<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyMemoryView>> {
     let refusal = || {
         let advice = if object.is_instance_of::<PyString>() { ": encode it first" } else { "" };
@@ -31,10 +31,13 @@ pub fn view<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyMemoryView
     })?;
     let is_number =
         view.getattr("ndim")?.extract::<usize>()? == 0 && object.hasattr("__float__")?;
-    if is_number
-        || view.getattr("format")?.extract::<String>()? == "O"
-        || object.is_instance_of::<PyString>()
-    {
+    // A struct's field names stand between colons.
+    let format: String = view.getattr("format")?.extract()?;
+    let has_pointers = format
+        .split(':')
+        .step_by(2)
+        .any(|codes| codes.contains(['O', 'P', 'z', '&']) || codes.ends_with('Z'));
+    if is_number || has_pointers || object.is_instance_of::<PyString>() {
         return Err(refusal());
     }
     Ok(view)

@@ -1,15 +1,16 @@
 //! Arrow arrays in and out, through the PyCapsule interface.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{ByteArrayType, ByteViewType};
 use arrow_array::{Array, ArrayRef, GenericByteArray, GenericByteViewArray, LargeBinaryArray};
 use arrow_buffer::{ArrowNativeType, NullBuffer, OffsetBuffer};
-use arrow_schema::{DataType, Field};
+use arrow_schema::{DataType, Field, FieldRef};
 use pyo3::exceptions::{PyImportError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyCapsule, PyTuple};
+use pyo3::types::{PyBytes, PyCapsule, PyIterator, PyList, PyTuple};
 use pyo3_arrow::ffi::to_array_pycapsules;
 use pyo3_arrow::input::AnyArray;
 
@@ -23,30 +24,13 @@ pub struct ArrowColumn {
 }
 
 impl ArrowColumn {
-    /// Nothing if the object is not Arrow's.
+    /// Nothing if the object is not Arrow's, or is better read as an iterable.
     pub fn import(name: &str, object: &Bound<PyAny>) -> PyResult<Option<Self>> {
-        if !object.hasattr("__arrow_c_array__")? && !object.hasattr("__arrow_c_stream__")? {
-            return Ok(None);
-        }
-        let py = object.py();
-        // Asking here keeps the exporter's own error, which `AnyArray` would replace.
-        let imported = match object.hasattr("__arrow_c_array__")? {
-            true => object.extract().map(AnyArray::Array),
-            false => object.extract().map(AnyArray::Stream),
-        };
-        let (chunks, field) = match imported {
-            Ok(array) => array.into_chunked_array()?.into_inner(),
-            // pandas exports only through pyarrow. Without that, a column is just an iterable.
-            Err(error)
-                if error.is_instance_of::<PyImportError>(py)
-                    && object.getattr("ndim")?.eq(1)? =>
-            {
-                return Ok(None);
-            }
-            Err(error) => return Err(error),
-        };
+        let Some((chunks, field)) = chunks_of(object)? else { return Ok(None) };
         use DataType::*;
-        let advice = match field.data_type() {
+        let values =
+            if let Dictionary(_, values) = field.data_type() { values } else { field.data_type() };
+        let advice = match values {
             Binary | LargeBinary | BinaryView | Utf8 | LargeUtf8 | Utf8View
             | FixedSizeBinary(_) | Null => {
                 let module = object.get_type().module()?.to_string();
@@ -66,7 +50,15 @@ impl ArrowColumn {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = PyResult<Row<'_>>> + Send {
-        self.chunks.iter().flat_map(|chunk| (0..chunk.len()).map(|index| row(&**chunk, index)))
+        self.chunks.iter().flat_map(|chunk| {
+            let dictionary =
+                chunk.as_any_dictionary_opt().filter(|array| !array.values().is_empty());
+            let dictionary = dictionary.map(|array| (array.values(), array.normalized_keys()));
+            (0..chunk.len()).map(move |index| match &dictionary {
+                Some((values, keys)) if chunk.is_valid(index) => row(&***values, keys[index]),
+                _ => row(&**chunk, index),
+            })
+        })
     }
 
     /// Signatures in the kind of array that this column's owner expects. Those of nulls take no bytes.
@@ -88,6 +80,42 @@ impl ArrowColumn {
         } else {
             Ok(array.into_any())
         }
+    }
+}
+
+fn chunks_of(object: &Bound<PyAny>) -> PyResult<Option<(Vec<ArrayRef>, FieldRef)>> {
+    let is_array = object.hasattr("__arrow_c_array__")?;
+    if !is_array && !object.hasattr("__arrow_c_stream__")? {
+        return Ok(None);
+    }
+    let dtype = object.getattr_opt("dtype")?.map(|dtype| dtype.to_string()).unwrap_or_default();
+    // Polars exports objects as their addresses, and pandas cuts NumPy's strings at their first NUL.
+    if dtype == "Object" || dtype.starts_with("|S") {
+        return Ok(None);
+    }
+    // Polars exports a column that has no type in a form that is not Arrow's.
+    let py = object.py();
+    let object = if dtype == "Null" {
+        object.call_method1("cast", (py.get_type::<PyBytes>(),))?
+    } else {
+        object.clone()
+    };
+    let import = || {
+        // Choosing here keeps the exporter's own error, which `AnyArray` would replace.
+        let array = if is_array {
+            AnyArray::Array(object.extract()?)
+        } else {
+            AnyArray::Stream(object.extract()?)
+        };
+        PyResult::Ok(array.into_chunked_array()?.into_inner())
+    };
+    // The Arrow crates panic at an exporter that breaks the interface's rules.
+    match catch_unwind(AssertUnwindSafe(import))
+        .map_err(|_| PyValueError::new_err("the Arrow array is malformed"))?
+    {
+        // pandas exports only through pyarrow.
+        Err(error) if error.is_instance_of::<PyImportError>(py) && !dtype.is_empty() => Ok(None),
+        chunks => chunks.map(Some),
     }
 }
 
@@ -126,14 +154,14 @@ fn at_view<T: ByteViewType>(array: &GenericByteViewArray<T>, index: usize) -> Op
     }
 }
 
+/// The interface lets us pass over a requested type, and a cast here would turn what does not fit into nulls.
 pub fn export<'py>(
     py: Python<'py>,
     name: &str,
     array: &dyn Array,
-    requested_schema: Option<Bound<'py, PyCapsule>>,
 ) -> PyResult<Bound<'py, PyTuple>> {
     let field = Arc::new(Field::new(name, array.data_type().clone(), true));
-    Ok(to_array_pycapsules(py, field, array, requested_schema)?)
+    Ok(to_array_pycapsules(py, field, array, None)?)
 }
 
 /// Signatures as an Arrow large_binary array, for a column that is not pyarrow's or pandas'.
@@ -150,7 +178,8 @@ impl SignatureArray {
         py: Python<'py>,
         requested_schema: Option<Bound<'py, PyCapsule>>,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        export(py, "signature", &self.0, requested_schema)
+        drop(requested_schema);
+        export(py, "signature", &self.0)
     }
 
     fn __len__(&self) -> usize {
@@ -159,6 +188,10 @@ impl SignatureArray {
 
     fn __getitem__(&self, index: isize) -> PyResult<Row<'_>> {
         row(&self.0, position(index, self.0.len())?)
+    }
+
+    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
+        PyList::new(py, &self.0)?.try_iter()
     }
 
     fn __repr__(&self) -> String {

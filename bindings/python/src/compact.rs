@@ -156,6 +156,10 @@ impl PublicKey {
         py.detach(|| self.0.extend(&message, &signature)).or_raise()
     }
 
+    fn __eq__(&self, other: &Self) -> bool {
+        self.0.fingerprint() == other.0.fingerprint()
+    }
+
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
         reduce(py.get_type::<Self>(), self.algorithm(), self.to_bytes())
     }

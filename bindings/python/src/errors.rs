@@ -39,7 +39,9 @@ impl<T, E: Raisable> OrRaise<T> for Result<T, E> {
 
 impl Raisable for lattisign::Error {
     fn exception(self) -> PyErr {
-        use lattisign::keyfile::KeyFileError::{AlgorithmNeeded, KeyIdNeeded, Unrecognised};
+        use lattisign::keyfile::KeyFileError::{
+            AlgorithmNeeded, KeyIdNeeded, Unrecognised, Unwritable,
+        };
 
         let message = self.to_string();
         match self {
@@ -47,6 +49,7 @@ impl Raisable for lattisign::Error {
             | Self::SignatureLength { .. }
             | Self::InvalidBatch { .. }
             | Self::Token(_) => InvalidSignature::new_err(message),
+            Self::KeyFile(Unwritable(_)) => PyValueError::new_err(message),
             Self::KeyFile(cause) => {
                 let advice = match cause {
                     AlgorithmNeeded(_) => "; pass algorithm=",

@@ -2,8 +2,9 @@
 
 use std::io::{self, Read, Write};
 
-use pyo3::exceptions::{PyBlockingIOError, PyValueError};
+use pyo3::exceptions::{PyBlockingIOError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 use crate::arguments::Bytes;
 use crate::batch::to_bytes;
@@ -18,6 +19,9 @@ impl PythonFile {
         // Taking this for the end would sign or encrypt only part of the file.
         if piece.is_none() {
             return Err(PyBlockingIOError::new_err("the file must be blocking"));
+        }
+        if piece.is_instance_of::<PyString>() {
+            return Err(PyTypeError::new_err("the file gives str: open it in binary mode"));
         }
         Bytes::of(&piece).and_then(|bytes| match bytes.len() <= len {
             true => Ok(bytes),

@@ -92,7 +92,8 @@ impl Verdicts {
         py: Python<'py>,
         requested_schema: Option<Bound<'py, PyCapsule>>,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        export(py, "valid", &BooleanArray::from(self.0.clone()), requested_schema)
+        drop(requested_schema);
+        export(py, "valid", &BooleanArray::from(self.0.clone()))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Vec<bool>,)) {

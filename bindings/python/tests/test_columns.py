@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import lattisign
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -10,7 +11,15 @@ import pytest
 
 TEXTS = ["", "short", None, "exactly12byt", "thirteen byte", "größer als zwölf " * 9] * 400
 ROWS = [text if text is None else text.encode() for text in TEXTS]
-TYPES = [pa.binary(), pa.large_binary(), pa.binary_view(), pa.string(), pa.large_string(), pa.string_view()]
+TYPES = [
+    pa.dictionary(pa.int8(), pa.string()),
+    pa.binary(),
+    pa.large_binary(),
+    pa.binary_view(),
+    pa.string(),
+    pa.large_string(),
+    pa.string_view(),
+]
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +67,34 @@ def test_a_null_is_not_an_empty_message(key, public):
     assert public.verify_batch([b""] * 3, fixed) == [True, True, False]
     assert public.verify_batch(pa.nulls(1), [of_empty]) == [False]
     assert key.sign_batch(pa.nulls(2)).to_pylist() == [None, None]
+
+
+def test_a_column_is_signed_as_its_owner_shows_it(key):
+    rows = [b"a\0pay 1", b"b"]
+    expected = key.sign_batch(rows, deterministic=True)
+    columns = [
+        pl.Series([bytearray(row) for row in rows]),
+        pd.Series(np.array(rows)),
+        pl.Series([row.decode() for row in rows], dtype=pl.Categorical),
+        pd.Series(rows, dtype="category"),
+    ]
+    for column in columns:
+        assert pa.array(key.sign_batch(column, deterministic=True)).to_pylist() == expected
+    for nulls in [[], [None, None]]:
+        assert list(key.sign_batch(pl.Series(nulls))) == nulls
+    signatures = key.sign_batch(pl.Series(rows), deterministic=True)
+    assert pa.array(signatures, pa.binary()).to_pylist() == expected
+    with pytest.raises(pa.ArrowInvalid):
+        pa.array(signatures, pa.binary(3))
+
+
+def test_an_exporter_that_breaks_the_rules_is_an_error(key):
+    class Mismatched:
+        def __arrow_c_array__(self, requested_schema=None):
+            return pa.string().__arrow_c_schema__(), pa.array([1]).__arrow_c_array__()[1]
+
+    with pytest.raises(ValueError, match="malformed"):
+        key.sign_batch(Mismatched())
 
 
 def test_other_columns_are_refused(key):

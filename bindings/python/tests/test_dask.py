@@ -72,7 +72,8 @@ def test_mistakes_are_named_and_cost_nothing(tmp_path, keyforms, key, public):
     cases = [
         (lambda: sign_parquet(source, source, seed, column="event"), FileExistsError, "not empty"),
         (lambda: sign_parquet(source, out, seed, column="absent"), ValueError, "no column 'absent'"),
-        (lambda: sign_parquet(source, out, seed, column="id"), TypeError, "Int64"),
+        (lambda: sign_parquet(source, out, seed, column="id"), TypeError, "'id' .* Int64"),
+        (lambda: sign_parquet(source, out, key.to_jwk(), column="event"), TypeError, "path"),
         (
             lambda: sign_parquet(source, out, seed, column="event", signature_column="id"),
             ValueError,
@@ -88,6 +89,9 @@ def test_mistakes_are_named_and_cost_nothing(tmp_path, keyforms, key, public):
         with pytest.raises(kind, match=words):
             call()
     assert not any(path.is_file() for path in out.rglob("*"))
+    (tmp_path / "empty.parquet").rename(source / "_extra.parquet")
+    with pytest.raises(ValueError, match="_extra"):
+        verify_parquet(source, public, column="event")
 
 
 def test_the_example_runs():

@@ -67,9 +67,14 @@ def test_only_public_things_pickle(key, public, protocol):
     for secret in [key, kem, identity, lwe, compact.State.prepare("lwe-1", lwe.public_key().to_bytes())]:
         with pytest.raises(TypeError, match="never pickled"):
             pickle.dumps(secret, protocol)
-    for thing in [public, kem.encapsulation_key(), identity.recipient(), lattisign.Verdicts([True, False])]:
+    for thing in [
+        public,
+        kem.encapsulation_key(),
+        identity.recipient(),
+        lwe.public_key(),
+        lattisign.Verdicts([True, False]),
+    ]:
         assert pickle.loads(pickle.dumps(thing, protocol)) == thing
-    assert pickle.loads(pickle.dumps(lwe.public_key(), protocol)).to_bytes() == lwe.public_key().to_bytes()
     assert copy.deepcopy([key])[0] is key and len({public, copy.deepcopy(public)}) == 1
 
 

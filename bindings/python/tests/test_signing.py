@@ -1,4 +1,5 @@
 import array
+import ctypes
 import hashlib
 import io
 import mmap
@@ -62,6 +63,7 @@ def test_any_bytes_like_object_is_its_bytes(key):
         array.array("i", [1, 2]),
         grid,
         grid.T,
+        np.ones(2, [("Oz", "<c8")]),
         np.bytes_(b"x"),
         mapped,
     ]
@@ -106,6 +108,8 @@ def test_bad_input_is_named(key, public):
         (lambda: key.sign(b"m", bytes(256)), ValueError, "at most 255"),
         (lambda: key.sign(b"m", prehash="md5"), ValueError, "unknown hash"),
         (lambda: key.sign(np.array([b"a"], dtype=object)), TypeError, "not ndarray"),
+        (lambda: key.sign(np.array([(b"a",)], dtype=[("m", "O")])), TypeError, "not ndarray"),
+        (lambda: key.sign(ctypes.c_char_p(b"a")), TypeError, "not c_char_p"),
         (lambda: key.sign_batch(b"one"), TypeError, "not one bytes"),
         (lambda: key.sign_batch(b""), TypeError, "not one bytes"),
         (lambda: key.sign_batch(np.zeros(3, np.uint8)), TypeError, r"messages\[0\].*uint8"),
@@ -114,7 +118,7 @@ def test_bad_input_is_named(key, public):
         (lambda: key.sign_batch(1 // 0 for _ in "a"), ZeroDivisionError, "zero"),
         (lambda: key.sign_mu_batch([bytes(64)] * 2000 + [b""]), ValueError, r"mus\[2000\] has 0"),
         (lambda: key.sign_digest_batch("sha256", [bytes(64)]), ValueError, r"digests\[0\] has 64"),
-        (lambda: key.sign_stream(io.StringIO("text")), TypeError, "not str"),
+        (lambda: key.sign_stream(io.StringIO("text")), TypeError, "binary mode"),
         (lambda: key.sign_stream(Broken()), OSError, "disk failed"),
         (lambda: key.sign_stream(NotReady()), BlockingIOError, "blocking"),
         (lambda: public.verify_batch([b"a", b"b"], [b"a", None]), TypeError, r"signatures\[1\]"),

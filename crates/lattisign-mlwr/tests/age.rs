@@ -65,7 +65,9 @@ fn each_change_and_each_cut_is_refused() {
 fn pasted_armour_opens() {
     let identities = [identity(3, 1)];
     let text = String::from_utf8(seal(&[identities[0].recipient()], Format::Armor, b"hi")).unwrap();
-    for pasted in [format!("\n\n {text}\n\n"), text.replace('\n', "\r\n"), text.trim().into()] {
+    for pasted in
+        [format!("\n\n {text}\n\n"), text.replace('\n', " \r\n\r\n  "), text.trim().into()]
+    {
         assert_eq!(open(&identities, pasted.as_bytes()).unwrap(), b"hi");
     }
 }

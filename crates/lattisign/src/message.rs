@@ -6,13 +6,13 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use lattisign_kernels::Shake256;
+use lattisign_kernels::parts::{parts, parts_mut};
 
 use crate::params::DIGEST_LEN;
 use crate::prehash::{MAX_DIGEST_LEN, Running};
 use crate::threads::Threads;
 use crate::verifying_key::PublicKey;
 use crate::{Error, Prehash};
-use lattisign_kernels::parts::{parts, parts_mut};
 
 /// The message representative μ: 64 bytes that bind a message to a public key and a context.
 ///

@@ -5,6 +5,7 @@
 
 use core::ops::Range;
 
+use lattisign_kernels::parts::{part, part_mut};
 use lattisign_kernels::{Backend, Hints, Multiplier, NttPoly, Part, Poly, Wiped, declassify};
 
 use crate::expand::{INDEXED_SEED_LEN, index_seed};
@@ -12,7 +13,6 @@ use crate::params::{DIGEST_LEN, MAX_K, Params};
 use crate::recipe::Recipe;
 use crate::signing_key::PrivateKey;
 use crate::{Mu, hints};
-use lattisign_kernels::parts::{part, part_mut};
 
 /// What decides one attempt at a signature.
 pub(crate) struct Attempt<'a> {

@@ -5,6 +5,7 @@
 
 use alloc::vec::Vec;
 
+use lattisign_kernels::parts::{part_mut, parts, parts_mut};
 use lattisign_kernels::{Wiped, with_wiped_stack};
 
 use crate::params::{DIGEST_LEN, SEED_LEN};
@@ -13,7 +14,6 @@ use crate::round::{Attempt, Round};
 use crate::signing_key::PrivateKey;
 use crate::threads::Threads;
 use crate::{Error, Mu};
-use lattisign_kernels::parts::{part_mut, parts, parts_mut};
 
 const MAX_ATTEMPTS: u16 = 1000;
 // Appendix C, with its errata, asks for at least 821. With l ≤ 7, κ must stay within 16 bits,

@@ -4,13 +4,13 @@ use alloc::sync::Arc;
 use alloc::vec;
 use core::fmt;
 
+use lattisign_kernels::parts::{part_mut, parts};
 use lattisign_kernels::{Backend, Multiplier, Poly, Shake256, Wiped, declassify, with_wiped_stack};
 use subtle::ConstantTimeEq;
 
 use crate::expand::{expand_a, expand_s};
 use crate::params::{DIGEST_LEN, Params, SEED_LEN, T0, T1};
 use crate::{Algorithm, Error, Signature, Signatures, Signer, VerifyingKey, backend};
-use lattisign_kernels::parts::{part_mut, parts};
 
 /// A private key, prepared for signing. Clones share the secrets, which the last to go wipes.
 #[derive(Clone)]

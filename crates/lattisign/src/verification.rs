@@ -3,13 +3,13 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use lattisign_kernels::parts::{part, part_mut, parts, parts_mut};
 use lattisign_kernels::{MAX_LANES, NttPoly, Poly, prefetch};
 
 use crate::params::{DIGEST_LEN, Params};
 use crate::threads::Threads;
 use crate::verifying_key::PublicKey;
 use crate::{Mu, hints};
-use lattisign_kernels::parts::{part, part_mut, parts, parts_mut};
 
 /// Verifying this many signatures takes far longer than starting a thread.
 const SIGNATURES_PER_THREAD: usize = 64;

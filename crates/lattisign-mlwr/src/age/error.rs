@@ -69,7 +69,7 @@ pub enum Refusal {
     #[error("its header is damaged")]
     DamagedHeader,
 
-    #[error("its ASCII armour was changed or cut short; even a space at a line's end counts")]
+    #[error("its ASCII armour was changed or cut short, or its lines were joined")]
     DamagedArmor,
 
     #[error("it was changed or cut short")]

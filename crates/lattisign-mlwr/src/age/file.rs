@@ -10,7 +10,7 @@ use age_core::format::{self, FileKey};
 use age_core::secrecy::ExposeSecret;
 use lattisign_kernels::Wiped;
 
-use super::header::{ShortLines, WholeHeader};
+use super::header::{MAX_BLANK, TidyLines, WholeHeader};
 use super::{Error, Identity, LABEL, MAX_KEYS, Recipient, Refusal, Stanza};
 
 /// How an encrypted file is written. Decrypting tells them apart by itself.
@@ -64,7 +64,7 @@ pub fn decrypt(
     let identities = Identities(identities.iter().map(Borrow::borrow).collect());
     let mut input = BufReader::with_capacity(64 * 1024, Source(input));
     let file: Box<dyn BufRead> = match find_armor(&mut input).map_err(read_failure)? {
-        true => Box::new(ArmoredReader::new(ShortLines::new(input))),
+        true => Box::new(ArmoredReader::new(TidyLines::new(input))),
         false => Box::new(input),
     };
     let decryptor = Decryptor::new_buffered(WholeHeader::new(file)?).map_err(refusal)?;
@@ -82,7 +82,7 @@ fn check_count(keys: usize) -> Result<(), Error> {
 
 /// Whether armour comes next, after the blank space that pasting may have put before it.
 fn find_armor(input: &mut impl BufRead) -> io::Result<bool> {
-    for skipped in 0..4096 {
+    for skipped in 0..MAX_BLANK {
         match input.fill_buf()?.first() {
             Some(b'-') => return Ok(true),
             Some(c) if c.is_ascii_whitespace() => input.consume(1),

@@ -1,11 +1,15 @@
 //! Limits on what the `age` crate would otherwise read without end: the header, and armour lines.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, Cursor, Read};
 
 use age::armor::ArmoredReadError;
 
 use super::file::read_failure;
 use super::{Error, MAX_HEADER_LEN, Refusal};
+
+/// The most bytes of a line of armour, with the blank space before it.
+pub(super) const MAX_BLANK: usize = 4096;
 
 const FIRST_LINE: &[u8] = b"age-encryption.org/v1\n";
 
@@ -54,30 +58,35 @@ impl<R: BufRead> BufRead for WholeHeader<R> {
     }
 }
 
-/// Text that ends in an error at a line, or at blank space, far longer than armour has.
-pub(super) struct ShortLines<R> {
+/// Armour without the spaces and blank lines that pasting adds, and with a limit on both.
+pub(super) struct TidyLines<R> {
     text: R,
-    column: usize,
-    blanks: usize,
+    /// What is left of the present line.
+    line: VecDeque<u8>,
+    buffer: Vec<u8>,
 }
 
-impl<R> ShortLines<R> {
+impl<R> TidyLines<R> {
     pub(super) fn new(text: R) -> Self {
-        Self { text, column: 0, blanks: 0 }
+        Self { text, line: VecDeque::new(), buffer: Vec::new() }
     }
 }
 
-impl<R: Read> Read for ShortLines<R> {
+impl<R: BufRead> Read for TidyLines<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.column.max(self.blanks) > 4096 {
-            return Err(io::Error::other(ArmoredReadError::NotWrappedAt64Chars));
+        let mut text = (&mut self.text).take(MAX_BLANK as u64);
+        while self.line.is_empty() {
+            self.buffer.clear();
+            let len = text.read_until(b'\n', &mut self.buffer)?;
+            match self.buffer.trim_ascii() {
+                _ if text.limit() == 0 => {
+                    return Err(io::Error::other(ArmoredReadError::NotWrappedAt64Chars));
+                }
+                _ if len == 0 => break,
+                [] => {}
+                line => self.line.extend(line.iter().chain(b"\n")),
+            }
         }
-        let len = self.text.read(buffer)?;
-        let since = |is_start: fn(&u8) -> bool, before| {
-            buffer[..len].iter().rev().position(is_start).unwrap_or(before + len)
-        };
-        self.column = since(|&c| c == b'\n', self.column);
-        self.blanks = since(|c| !c.is_ascii_whitespace(), self.blanks);
-        Ok(len)
+        self.line.read(buffer)
     }
 }

@@ -9,13 +9,13 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use lattisign_kernels::edge::{EdgeWeights, FULL_WEIGHT};
+use lattisign_kernels::parts::{part, part_mut};
 use lattisign_kernels::{Backend, Poly, Wiped};
 
 use super::{Experiment, Plan};
 use crate::expand::INDEXED_SEED_LEN;
 use crate::params::{Params, SEED_LEN};
 use crate::{Algorithm, SigningKey, VerifyingKey};
-use lattisign_kernels::parts::{part, part_mut};
 
 /// To be shown wherever someone meets a [`Sampler`] other than the standard one.
 pub const LEAK_WARNING: &str = "Improved-Sampling leaks the signing key: measurable after as few as \
