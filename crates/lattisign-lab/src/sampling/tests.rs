@@ -68,7 +68,7 @@ fn the_leak_shows_at_one_end_and_never_in_the_control() {
 }
 
 #[test]
-#[ignore = "it makes 2.7 million signatures, so only CI runs it"]
+#[ignore = "it makes 2.7 million signatures, so only .ci/full runs it"]
 fn attempts_are_within_two_percent_of_the_expected_table() {
     for (algorithm, sampler, attempts, _) in cases() {
         let measured = tally(100_000, algorithm, sampler).attempts().value;
