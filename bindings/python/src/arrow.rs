@@ -11,6 +11,7 @@ use arrow_schema::{DataType, Field, FieldRef};
 use pyo3::exceptions::{PyImportError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyCapsule, PyIterator, PyList, PyTuple};
+use pyo3_arrow::PyField;
 use pyo3_arrow::ffi::to_array_pycapsules;
 use pyo3_arrow::input::AnyArray;
 
@@ -154,14 +155,27 @@ fn at_view<T: ByteViewType>(array: &GenericByteViewArray<T>, index: usize) -> Op
     }
 }
 
-/// The interface lets us pass over a requested type, and a cast here would turn what does not fit into nulls.
+/// Casts only where nothing can be lost: other casts would turn what does not fit into nulls.
 pub fn export<'py>(
     py: Python<'py>,
     name: &str,
     array: &dyn Array,
+    requested_schema: Option<Bound<'py, PyCapsule>>,
 ) -> PyResult<Bound<'py, PyTuple>> {
+    let requested = requested_schema
+        .as_ref()
+        .map(PyField::from_arrow_pycapsule)
+        .transpose()?
+        .map(PyField::into_inner);
+    match (array.data_type(), requested.as_ref().map(|field| field.data_type())) {
+        (DataType::LargeBinary, Some(DataType::Binary | DataType::BinaryView)) => {}
+        (ours, Some(other)) if other != ours => {
+            return Err(PyTypeError::new_err(format!("this array is {ours}, not {other}")));
+        }
+        _ => {}
+    }
     let field = Arc::new(Field::new(name, array.data_type().clone(), true));
-    Ok(to_array_pycapsules(py, field, array, None)?)
+    Ok(to_array_pycapsules(py, field, array, requested_schema)?)
 }
 
 /// Signatures as an Arrow large_binary array, for a column that is not pyarrow's or pandas'.
@@ -178,8 +192,7 @@ impl SignatureArray {
         py: Python<'py>,
         requested_schema: Option<Bound<'py, PyCapsule>>,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        drop(requested_schema);
-        export(py, "signature", &self.0)
+        export(py, "signature", &self.0, requested_schema)
     }
 
     fn __len__(&self) -> usize {

@@ -63,15 +63,15 @@ pub fn mu_of_file(mut hasher: lattisign::Hasher, file: Bound<PyAny>) -> PyResult
 
 /// Computes the 64-byte μ of a message that arrives in pieces. `VerifyingKey.hasher` makes one.
 #[pyclass(frozen, module = "lattisign")]
-pub struct Hasher(Mutex<Option<lattisign::Hasher>>);
+pub struct Hasher(Mutex<Option<Box<lattisign::Hasher>>>);
 
 impl Hasher {
     pub fn new(hasher: lattisign::Hasher) -> Self {
-        Self(Mutex::new(Some(hasher)))
+        Self(Mutex::new(Some(Box::new(hasher))))
     }
 
     /// It is out while it works, so that no lock is held over Python's code, and an interrupted one is never used again.
-    fn take(&self, py: Python) -> PyResult<lattisign::Hasher> {
+    fn take(&self, py: Python) -> PyResult<Box<lattisign::Hasher>> {
         let hasher = self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner).take();
         hasher.ok_or_else(|| {
             PyValueError::new_err(

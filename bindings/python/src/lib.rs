@@ -43,6 +43,14 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    macro_rules! fit_python_objects {
+        ($($class:ty),+) => { $(const _: () = assert!(align_of::<$class>() <= 8);)+ };
+    }
+    // Python aligns its objects no further, and PyO3 does not check. The kernels' types need a `Box`.
+    fit_python_objects!(SigningKey, VerifyingKey, Hasher, Verdicts, SignatureArray);
+    fit_python_objects!(DecapsulationKey, EncapsulationKey, Identity, Recipient);
+    fit_python_objects!(PrivateKey, PublicKey, State);
+
     #[pymodule_init]
     fn init(_module: &Bound<PyModule>) -> PyResult<()> {
         // The choice is made once, under a lock, which a `fork` must never find held.

@@ -92,8 +92,7 @@ impl Verdicts {
         py: Python<'py>,
         requested_schema: Option<Bound<'py, PyCapsule>>,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        drop(requested_schema);
-        export(py, "valid", &BooleanArray::from(self.0.clone()))
+        export(py, "valid", &BooleanArray::from(self.0.clone()), requested_schema)
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Vec<bool>,)) {

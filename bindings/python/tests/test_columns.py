@@ -84,7 +84,7 @@ def test_a_column_is_signed_as_its_owner_shows_it(key):
         assert list(key.sign_batch(pl.Series(nulls))) == nulls
     signatures = key.sign_batch(pl.Series(rows), deterministic=True)
     assert pa.array(signatures, pa.binary()).to_pylist() == expected
-    with pytest.raises(pa.ArrowInvalid):
+    with pytest.raises(TypeError, match="LargeBinary"):
         pa.array(signatures, pa.binary(3))
 
 
