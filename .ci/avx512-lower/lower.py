@@ -36,6 +36,7 @@ def main() -> None:
     program = sys.argv[1]
     code = Path(f"{program}.ll").read_text()
     code = re.sub(r'"target-features"="([^"]*)"', without_avx512, code)
+    code = re.sub(r"@llvm\.x86\.aesni\.(\w+\.512)", r"@llvm.x86.avx512.\1", code)
     declaration = r"^declare (.*) @llvm\.x86\.avx512\.([\w.]+)\((.*?)\).*$"
     code = re.sub(declaration, call_model, code, flags=re.MULTILINE)
     code = code.replace("@llvm.x86.avx512.", "@emu.")
