@@ -22,7 +22,7 @@ use crate::modulus::Modulus;
 use crate::{Error, Random};
 
 /// The product of any more would pass 2^64.
-pub(crate) const FIRST_PRIMES: [u64; 15] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47];
+const FIRST_PRIMES: [u64; 15] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47];
 
 pub(crate) fn first_primes(k: usize) -> Result<&'static [u64], Error> {
     require((1..=FIRST_PRIMES.len()).contains(&k), "k must be from 1 to 15")?;

@@ -19,7 +19,7 @@ enum Trapdoor {
     Lwe(lwe::Trapdoor),
 }
 
-/// A private key, prepared: up to 35 MB, wiped when dropped.
+/// A private key, prepared. It takes megabytes, and is wiped when dropped.
 ///
 /// Squirrels and HuFu make keys and sign with floating point, which is **not constant time**, and
 /// through libraries that do not wipe their scratch space.
@@ -29,7 +29,7 @@ pub struct PrivateKey {
 }
 
 impl PrivateKey {
-    /// A new key. One of Squirrels takes some seconds, and now and then a minute.
+    /// A new key. One of Squirrels takes some seconds, and varies, since attempts can fail.
     pub fn generate(scheme: Scheme) -> Result<Self, Error> {
         Self::generate_with(scheme, &mut Random::new()?, |_| ControlFlow::Continue(()))
     }
@@ -87,7 +87,7 @@ impl PrivateKey {
         }
     }
 
-    /// Reads what [`to_bytes`](Self::to_bytes) wrote. Preparing the key takes up to a second.
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote. Preparing the key is slow, so keep it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let backend = backend()?;
         let (scheme, mut body) = KIND.open(backend, bytes)?;

@@ -6,7 +6,7 @@ use std::io::Read;
 use lattisign_kernels::{Backend, with_wiped_stack};
 use zeroize::Zeroizing;
 
-use crate::check::{CocyclicCheck, LinearCheck};
+use crate::check::{CocyclicCheck, Equation, LinearCheck};
 use crate::error::backend;
 use crate::key_reader::read_key;
 use crate::plan::Plan;
@@ -144,7 +144,7 @@ impl State {
 }
 
 /// Nothing for Squirrels, whose lattice is co-cyclic.
-pub(crate) fn equation(scheme: Scheme) -> Option<crate::check::Equation> {
+fn equation(scheme: Scheme) -> Option<Equation> {
     match scheme {
         Scheme::Squirrels1 => None,
         Scheme::Hufu1 => Some(hufu::equation()),
