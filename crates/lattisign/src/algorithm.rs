@@ -53,6 +53,13 @@ impl Algorithm {
         self.is_ml_dsa().then_some(()).ok_or(Error::NotMlDsa { algorithm: self, feature })
     }
 
+    pub(crate) fn require_signature_len(self, signature: &[u8]) -> Result<(), Error> {
+        match signature.len() {
+            actual if actual == self.signature_len() => Ok(()),
+            actual => Err(Error::SignatureLength { algorithm: self, actual }),
+        }
+    }
+
     /// The standard name, such as `ML-DSA-65`.
     pub const fn name(self) -> &'static str {
         match self {

@@ -75,6 +75,14 @@ pub enum Error {
 
     #[error("signing gave up after too many attempts, which points to faulty hardware")]
     AttemptsExhausted,
+
+    #[error(
+        "a new signature failed its own verification, which points to faulty hardware or memory"
+    )]
+    Fault,
+
+    #[error("the queue is full, with {0} requests waiting")]
+    QueueFull(usize),
 }
 
 /// The likely reason for a signature's wrong length.

@@ -22,8 +22,8 @@
 //! ```
 //!
 //! [`Signer`] and [`Verifier`] hold the options: contexts, threads, pre-hashing, external μ, streams
-//! and deterministic signing. The `keyfile` module reads and writes keys, and `jws` makes tokens.
-//! Algorithm numbers in these pages are those of FIPS 204.
+//! and deterministic signing. The `keyfile` module reads and writes keys, `jws` makes tokens, and
+//! `coalesce` batches the single requests of a server. Algorithm numbers in these pages are those of FIPS 204.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -34,6 +34,8 @@ extern crate std;
 
 mod algorithm;
 mod backend;
+#[cfg(feature = "std")]
+pub mod coalesce;
 mod error;
 mod expand;
 mod hints;

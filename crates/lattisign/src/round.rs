@@ -65,6 +65,10 @@ impl<'a, R: Recipe> Round<'a, R> {
         }
     }
 
+    pub(crate) fn slots(&self) -> usize {
+        self.challenges.len()
+    }
+
     /// Takes each attempt as far as its challenge (lines 11 to 16), filling the slots in order.
     pub(crate) fn begin<'b>(&mut self, attempts: impl Iterator<Item = Attempt<'b>>) {
         let count = self.mask(attempts);

@@ -41,78 +41,81 @@ impl Batch<'_> {
         threads: Threads,
     ) -> Result<(), Error> {
         let (count, len) = (self.mus.len(), self.key.public.algorithm().signature_len());
-        let mut mask_seeds = Wiped::<u8>::new(count * DIGEST_LEN);
+        let mut mask_seeds = Wiped::new(count * DIGEST_LEN);
         let team = threads.team(count, count / MESSAGES_PER_THREAD);
-        let chunks = (parts(self.mus, team.grain).zip(parts(self.rnds.as_chunks().0, team.grain)))
-            .zip(parts_mut(mask_seeds.as_chunks_mut().0, team.grain))
+        let chunks = (parts(self.mus, team.grain).zip(parts(self.rnds, team.grain * SEED_LEN)))
+            .zip(parts_mut(&mut mask_seeds, team.grain * DIGEST_LEN))
             .zip(parts_mut(signatures, team.grain * len));
 
-        let results =
-            team.share(chunks, |chunks| {
-                let jobs = chunks.flat_map(|(((mus, rnds), mask_seeds), signatures)| {
-                    self.derive_mask_seeds(mus, rnds, mask_seeds);
-                    mus.iter().zip(&*mask_seeds).zip(parts_mut(signatures, len))
-                });
-                let arrivals = jobs.enumerate().map(|(place, ((mu, mask_seed), signature))| {
-                    Waiting { place, mu, mask_seed, signature, attempts: 0 }
-                });
-                with_wiped_stack(|| run(self.key, recipe, arrivals, count))
+        let results = team.share(chunks, |chunks| {
+            let jobs = chunks.flat_map(|(((mus, rnds), mask_seeds), signatures)| {
+                Batch { mus, rnds, ..*self }.derive_mask_seeds(mask_seeds);
+                mus.iter().zip(mask_seeds.as_chunks().0).zip(parts_mut(signatures, len))
             });
+            with_wiped_stack(|| run(self.key, recipe, jobs.fuse()))
+        });
         results.into_iter().collect()
     }
 
     /// ρ'' = H(K ‖ rnd ‖ μ) (line 7). Without K, signatures would still verify, and give the key away.
-    fn derive_mask_seeds(
-        &self,
-        mus: &[Mu],
-        rnds: &[[u8; SEED_LEN]],
-        seeds: &mut [[u8; DIGEST_LEN]],
-    ) {
+    pub(crate) fn derive_mask_seeds(&self, seeds: &mut [u8]) {
         // Deterministic Dilithium has no rnd. To hedge it, we do as ML-DSA does.
         let rnd_len =
             if self.hedged || self.key.public.algorithm().is_ml_dsa() { SEED_LEN } else { 0 };
-        let len = SEED_LEN + rnd_len + DIGEST_LEN;
-        let mut inputs = Wiped::new(mus.len() * len);
-        for (i, (mu, rnd)) in mus.iter().zip(rnds).enumerate() {
+        let (count, len) = (self.mus.len(), SEED_LEN + rnd_len + DIGEST_LEN);
+        let mut inputs = Wiped::new(count * len);
+        for (i, mu) in self.mus.iter().enumerate() {
             let input = part_mut(&mut inputs, i, len);
             input[..SEED_LEN].copy_from_slice(self.key.key());
-            input[SEED_LEN..][..rnd_len].copy_from_slice(&rnd[..rnd_len]);
+            input[SEED_LEN..][..rnd_len].copy_from_slice(&self.rnds[i * SEED_LEN..][..rnd_len]);
             input[SEED_LEN + rnd_len..].copy_from_slice(&mu.0);
         }
-        self.key.public.0.backend.shake256_each(
-            mus.len(),
-            &inputs,
-            len,
-            seeds.as_flattened_mut(),
-            DIGEST_LEN,
-        );
+        self.key.public.0.backend.shake256_each(count, &inputs, len, seeds, DIGEST_LEN);
+    }
+}
+
+/// One message to sign.
+pub(crate) trait Job: Sized {
+    /// μ and ρ''.
+    fn inputs(&self) -> (&Mu, &[u8; DIGEST_LEN]);
+
+    fn signature(&mut self) -> &mut [u8];
+
+    /// Hears that the signature is written.
+    fn finish(self) {}
+}
+
+impl Job for ((&Mu, &[u8; DIGEST_LEN]), &mut [u8]) {
+    fn inputs(&self) -> (&Mu, &[u8; DIGEST_LEN]) {
+        self.0
+    }
+
+    fn signature(&mut self) -> &mut [u8] {
+        self.1
     }
 }
 
 /// A message that has no signature yet. All its state is here, wherever it stands in the list.
-struct Waiting<'a> {
+struct Waiting<J> {
+    job: J,
     /// How many arrived before it.
     place: usize,
-    mu: &'a Mu,
-    mask_seed: &'a [u8; DIGEST_LEN],
-    signature: &'a mut [u8],
     attempts: u16,
 }
 
-/// Signs all that arrive, which are at most `expected`.
-fn run<'a>(
+/// Signs all that arrive. It asks for more before each round, until there are none and the list is empty.
+pub(crate) fn run(
     key: &PrivateKey,
     recipe: &impl Recipe,
-    arrivals: impl Iterator<Item = Waiting<'a>>,
-    expected: usize,
+    arrivals: impl Iterator<Item: Job>,
 ) -> Result<(), Error> {
     let l = key.public.algorithm().params().l as u16;
     let (width, lookahead) = (recipe.width(key.public.0.backend), recipe.lookahead());
-    let mut round = Round::new(key, recipe, width.min(expected * lookahead));
-    let mut arrivals = arrivals.fuse();
-    let mut list = Vec::with_capacity(width);
+    let mut arrivals = arrivals.enumerate().map(|(place, job)| Waiting { job, place, attempts: 0 });
+    let mut list: Vec<_> = arrivals.by_ref().take(width).collect();
+    // A short list spares the cost of clearing and wiping slots that it would not use.
+    let mut round = Round::new(key, recipe, width.min(list.len() * lookahead));
     for number in 0.. {
-        list.extend(arrivals.by_ref().take(width - list.len()));
         if list.is_empty() {
             break;
         }
@@ -122,23 +125,26 @@ fn run<'a>(
 
         // When the list runs short, spare lanes try the same messages' next values of κ.
         let depth = (1..=lookahead).rfind(|depth| depth * list.len() <= width).unwrap_or(1);
-        round.begin(list.iter().flat_map(|&Waiting { mu, mask_seed, attempts, .. }| {
-            (attempts..).take(depth).map(move |attempt| Attempt {
-                mu,
-                mask_seed,
-                kappa: attempt * l,
-            })
+        if depth * list.len() > round.slots() {
+            round = Round::new(key, recipe, width);
+        }
+        round.begin(list.iter().flat_map(|message| {
+            let (mu, mask_seed) = message.job.inputs();
+            let attempt = move |attempt| Attempt { mu, mask_seed, kappa: attempt * l };
+            (message.attempts..).take(depth).map(attempt)
         }));
         let mut slots = 0..0;
-        list.retain_mut(|message| {
+        let signed = list.extract_if(.., |message| {
             slots = slots.end..slots.end + depth;
             message.attempts += depth as u16;
-            !slots.clone().any(|slot| {
-                let signed = round.respond(slot, message.signature);
+            slots.clone().any(|slot| {
+                let signed = round.respond(slot, message.job.signature());
                 recipe.observe(number, message.place, signed);
                 signed
             })
         });
+        signed.for_each(|message| message.job.finish());
+        list.extend(arrivals.by_ref().take(width - list.len()));
     }
     Ok(())
 }

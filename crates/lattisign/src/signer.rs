@@ -3,9 +3,12 @@
 use alloc::boxed::Box;
 use alloc::string::ToString;
 use alloc::vec;
+use alloc::vec::Vec;
 use core::fmt;
 
 use lattisign_kernels::Wiped;
+use lattisign_kernels::parts::parts;
+use zeroize::Zeroize;
 
 use crate::message::{Framing, with_slices};
 use crate::params::SEED_LEN;
@@ -13,7 +16,8 @@ use crate::recipe::Standard;
 use crate::scheduler::Batch;
 use crate::signing_key::PrivateKey;
 use crate::threads::Threads;
-use crate::{Error, Hasher, Mu, Prehash, Signature, Signatures};
+use crate::verifying_key::PublicKey;
+use crate::{Error, Hasher, Mu, Prehash, Signature, Signatures, verification};
 
 /// A private key with options, made by [`SigningKey::signing`](crate::SigningKey::signing).
 ///
@@ -38,6 +42,7 @@ pub struct Signer<'a> {
     /// Nothing for deterministic signing.
     randomness: Option<Randomness<'a>>,
     threads: Threads,
+    verify_after_signing: bool,
 }
 
 /// Fills a buffer with the rnd of each message.
@@ -46,7 +51,8 @@ type Randomness<'a> = Box<dyn Fn(&mut [u8]) -> Result<(), Error> + Send + Sync +
 impl<'a> Signer<'a> {
     pub(crate) fn new(key: &'a PrivateKey) -> Self {
         let framing = Framing::new(&key.public.0);
-        Self { key, framing, randomness: Some(Box::new(system_randomness)), threads: Threads::ONE }
+        let randomness: Option<Randomness> = Some(Box::new(system_randomness));
+        Self { key, framing, randomness, threads: Threads::ONE, verify_after_signing: false }
     }
 
     /// Binds the signatures to a purpose, of up to 255 bytes. The verifier must give the same.
@@ -76,6 +82,12 @@ impl<'a> Signer<'a> {
         let fill =
             move |bytes: &mut [u8]| fill(bytes).map_err(|why| Error::Randomness(why.to_string()));
         Self { randomness: Some(Box::new(fill)), ..self }
+    }
+
+    /// Verifies each signature before releasing any. A fault in the hardware can spoil a signature in a
+    /// way that gives the key away; with this, the call fails with [`Error::Fault`] instead.
+    pub fn verify_after_signing(self, verify: bool) -> Self {
+        Self { verify_after_signing: verify, ..self }
     }
 
     /// Spreads a batch over at most `count` threads, the caller's included. Zero means one for each core.
@@ -154,8 +166,27 @@ impl<'a> Signer<'a> {
             randomness(&mut rnds)?;
         }
         let batch = Batch { key: self.key, mus, rnds: &rnds, hedged: self.randomness.is_some() };
-        batch.sign(&Standard, buffer, self.threads).inspect_err(|_| buffer.fill(0))
+        batch.sign(&Standard, buffer, self.threads).inspect_err(|_| buffer.fill(0))?;
+        if self.verify_after_signing {
+            check_for_faults(&self.key.public.0, mus, buffer, self.threads)?;
+        }
+        Ok(())
     }
+}
+
+/// Wipes all the `signatures`, which lie end to end, unless each is valid.
+pub(crate) fn check_for_faults(
+    key: &PublicKey,
+    mus: &[Mu],
+    signatures: &mut [u8],
+    threads: Threads,
+) -> Result<(), Error> {
+    let each: Vec<_> = parts(signatures, key.algorithm.signature_len()).collect();
+    if verification::verify(key, mus, &each, threads).contains(&false) {
+        signatures.zeroize();
+        return Err(Error::Fault);
+    }
+    Ok(())
 }
 
 impl fmt::Debug for Signer<'_> {

@@ -301,6 +301,22 @@ mod tests {
         key
     }
 
+    /// The key's t0 is not that of its public key, as after a fault in memory.
+    #[test]
+    fn a_faulty_signature_is_not_released() {
+        for backend in Backend::available() {
+            let key = with_large_t0(backend, 0);
+            assert!(key.verifying_key().verify("m", key.sign("m").unwrap()).is_err());
+
+            let mut buffer = [1; 2 * 2420];
+            let careful = key.signing().verify_after_signing(true);
+            assert_eq!(careful.sign_batch_into(["m", "n"], &mut buffer), Err(Error::Fault));
+            assert_eq!(buffer, [0; 2 * 2420]);
+            let careful = crate::coalesce::Signer::new(&key).verify_after_signing(true);
+            assert_eq!(careful.sign("m"), Err(Error::Fault));
+        }
+    }
+
     #[test]
     fn signing_gives_up_and_zeroes_its_output() {
         for backend in Backend::available() {
@@ -311,6 +327,7 @@ mod tests {
                 Err(Error::AttemptsExhausted)
             );
             assert_eq!(buffer, [0; 2420]);
+            assert_eq!(crate::coalesce::Signer::new(&key).sign("m"), Err(Error::AttemptsExhausted));
         }
     }
 }

@@ -88,12 +88,7 @@ impl<'a> Verifier<'a> {
     /// verifier's play no part. Compute μ yourself: one that you are handed may stand for anything.
     pub fn verify_mu(&self, mu: &Mu, signature: impl AsRef<[u8]>) -> Result<(), Error> {
         let (key, signature) = (self.framing.key, signature.as_ref());
-        if signature.len() != key.algorithm.signature_len() {
-            return Err(Error::SignatureLength {
-                algorithm: key.algorithm,
-                actual: signature.len(),
-            });
-        }
+        key.algorithm.require_signature_len(signature)?;
         match verification::verify(key, &[*mu], &[signature], Threads::ONE)[0] {
             true => Ok(()),
             false => Err(Error::InvalidSignature),
