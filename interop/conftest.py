@@ -1,10 +1,14 @@
-"""The program against real ones. LATTISIGN, OPENSSL (3.5 or later) and AGE (1.3) name the executables."""
+"""The program against real ones. LATTISIGN, OPENSSL (3.5 or later) and AGE (1.3) name the executables.
+
+The examples of lattisign-rustls are in `examples`, beside the first.
+"""
 
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
+from service import Server
 
 
 def program(variable, suffix=""):
@@ -35,6 +39,27 @@ def age():
 @pytest.fixture
 def age_keygen():
     return program("AGE", "-keygen")
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(arguments="", token=None):
+        servers.append(Server(arguments, token))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.kill()
+
+
+@pytest.fixture
+def server(serve):
+    """A server with one key, k."""
+    server = serve("--log debug")
+    server.post("keys/k", type="mldsa-65")
+    return server
 
 
 @pytest.fixture(params=["ML-DSA-44", "ML-DSA-65", "ML-DSA-87"])

@@ -64,7 +64,7 @@ pub fn explain(path: &Path, error: Error) -> anyhow::Error {
 }
 
 /// The first line, without the marks that editors add.
-fn read_passphrase(path: &Path) -> Result<Passphrase> {
+pub fn read_passphrase(path: &Path) -> Result<Passphrase> {
     let text = input::read_secret_text(path, MAX_PASSPHRASE + 1)?;
     let line = text.split(|&c| c == b'\n').next().unwrap_or_default();
     let line = line.strip_suffix(b"\r").unwrap_or(line);

@@ -109,7 +109,7 @@ fn the_queue_is_bounded_and_a_dropped_request_frees_its_place() {
     assert_eq!(signer.sign("m"), Err(Error::QueueFull(3)));
     assert_eq!(ready(&mut Box::pin(signer.sign_async("m"))), Err(Error::QueueFull(3)));
 
-    tasks.remove(1);
+    drop(tasks.remove(1));
     assert_eq!(*signer.sign("m").unwrap(), expected(b"m", b""));
     // That call did the others' work too, so the whole queue is free.
     let _forgotten = queued((0..3).map(|i| signer.sign_async([i])));

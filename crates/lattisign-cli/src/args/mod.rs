@@ -2,6 +2,7 @@
 
 pub mod compact;
 pub mod mlwr;
+pub mod serve;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -52,6 +53,9 @@ Examples:
     /// Inspect and convert key files
     #[command(subcommand)]
     Key(Key),
+    /// Sign and verify over HTTP, with the API of Vault's and OpenBao's Transit
+    #[command(after_help = serve::HELP)]
+    Serve(serve::Serve),
     /// Encrypt files with MLWR and X25519, in the age format. Experimental
     #[command(subcommand, after_help = mlwr::WARNING)]
     Mlwr(mlwr::Mlwr),

@@ -9,6 +9,7 @@ mod key;
 mod keygen;
 mod mlwr;
 mod records;
+mod serve;
 
 use std::path::{Path, PathBuf};
 
@@ -58,6 +59,7 @@ pub fn run(command: Command) -> Result<Outcome> {
         Command::Jws(Jws::Verify(args)) => jws::verify(&args),
         Command::Key(Key::Inspect(args)) => key::inspect(&args),
         Command::Key(Key::Convert(args)) => key::convert(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Mlwr(Mlwr::Keygen(args)) => mlwr::keygen(&args),
         Command::Mlwr(Mlwr::Encrypt(args)) => mlwr::encrypt(&args),
         Command::Mlwr(Mlwr::Decrypt(args)) => mlwr::decrypt(&args),

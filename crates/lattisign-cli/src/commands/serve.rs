@@ -1,0 +1,63 @@
+//! `serve`: reads the service's files and starts it.
+
+use std::net::{TcpListener, ToSocketAddrs};
+
+use anyhow::{Context, Result, ensure};
+use lattisign::keyfile::MAX_FILE_LEN;
+use lattisign_server::{Level, Options, Store, StoreOptions, Tls, Tokens};
+
+use crate::args::serve::{Log, Serve};
+use crate::staging::cannot_write;
+use crate::terminal::shown;
+use crate::{Outcome, input, keys};
+
+pub fn run(args: &Serve) -> Result<Outcome> {
+    let files = [&args.token_file, &args.passphrase_file, &args.tls_cert, &args.tls_key];
+    input::at_most_one_dash(files.into_iter().flatten())?;
+    lattisign_server::start_log(match args.log {
+        Log::Error => Level::ERROR,
+        Log::Warn => Level::WARN,
+        Log::Info => Level::INFO,
+        Log::Debug => Level::DEBUG,
+    });
+    let passphrase = args.passphrase_file.as_deref().map(keys::read_passphrase).transpose()?;
+    ensure!(passphrase.as_ref().is_none_or(|words| !words.is_empty()), "the passphrase is empty");
+    let tls = read_tls(args, passphrase.as_deref().map(Vec::as_slice))?;
+
+    let cannot_listen = || format!("cannot listen on {}", args.listen);
+    let addresses = Vec::from_iter(args.listen.to_socket_addrs().with_context(cannot_listen)?);
+    let is_local = addresses.iter().all(|address| address.ip().to_canonical().is_loopback());
+    ensure!(
+        is_local || tls.is_some() || args.allow_plain_http,
+        "{} is not a loopback address, and tokens would cross the network in the clear: \
+         give --tls-cert and --tls-key, or else --allow-plain-http",
+        args.listen
+    );
+
+    let Serve { read_only, verify_after_signing, .. } = *args;
+    let store =
+        Store::open(&args.dir, StoreOptions { read_only, passphrase, verify_after_signing });
+    let store = store.with_context(|| shown(&args.dir))?;
+    let tokens = read_tokens(args)?;
+    let listener = TcpListener::bind(&addresses[..]).with_context(cannot_listen)?;
+    lattisign_server::serve(Options { listener, store, tokens, tls, coalesce: true })?;
+    Ok(Outcome::Success)
+}
+
+fn read_tls(args: &Serve, passphrase: Option<&[u8]>) -> Result<Option<Tls>> {
+    let (Some(chain), Some(key)) = (&args.tls_cert, &args.tls_key) else { return Ok(None) };
+    let read = |path| input::read_secret_text(path, MAX_FILE_LEN);
+    let tls = Tls::from_pem(&read(chain)?, &read(key)?, passphrase);
+    tls.map(Some).with_context(|| format!("cannot use {} and {} for TLS", shown(chain), shown(key)))
+}
+
+fn read_tokens(args: &Serve) -> Result<Tokens> {
+    const MAX_LEN: usize = 1 << 20;
+    let path = args.token_file.clone().unwrap_or_else(|| args.dir.join("token"));
+    if !args.read_only && !input::is_dash(&path) && !path.exists() {
+        Tokens::create_file(&path).with_context(|| cannot_write(&path))?;
+    }
+    let text = input::read_secret_text(&path, MAX_LEN)?;
+    ensure!(text.len() <= MAX_LEN, "{}: a token file has at most {MAX_LEN} bytes", shown(&path));
+    Tokens::parse(&text).with_context(|| shown(&path))
+}

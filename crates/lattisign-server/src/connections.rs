@@ -1,0 +1,152 @@
+//! Accepting connections, timing them out, and draining them at the end.
+
+use std::io;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::Router;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{Semaphore, watch};
+use tokio::time::{sleep, timeout};
+use tokio_io_timeout::TimeoutStream;
+
+use crate::{Service, Tls, limits, routes};
+
+/// What one connection needs.
+#[derive(Clone)]
+struct Host {
+    router: Router,
+    tls: Option<Tls>,
+    /// For the handshake, and for each request's headers.
+    patience: Duration,
+    /// Changes when it is time to stop. The drain ends when every clone is gone.
+    stopping: watch::Receiver<()>,
+}
+
+pub async fn serve(
+    listener: std::net::TcpListener,
+    tls: Option<Tls>,
+    service: Arc<Service>,
+) -> Result<()> {
+    let mut signal = pin!(stop_signal().context("cannot watch for signals")?);
+    listener.set_nonblocking(true)?;
+    let listener = TcpListener::from_std(listener)?;
+    let url = format!("http{}://{}", if tls.is_some() { "s" } else { "" }, listener.local_addr()?);
+    let (keys, read_only) = (service.store.keys().len(), service.store.is_read_only());
+    tracing::info!(url, keys, read_only, backend = lattisign::backend()?, "listening");
+
+    let (stop, stopping) = watch::channel(());
+    let host =
+        Host { router: routes::router(service.clone()), tls, patience: limits::IDLE, stopping };
+    let refuser = Host { router: routes::refuser(), patience: limits::LINGER, ..host.clone() };
+    let [seats, refusals] =
+        [limits::CONNECTIONS, limits::TURNED_AWAY].map(Semaphore::new).map(Arc::new);
+    loop {
+        let accepted = tokio::select! {
+            () = &mut signal => break,
+            accepted = listener.accept() => accepted,
+        };
+        let socket = match accepted {
+            Ok((socket, _)) => socket,
+            Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => continue,
+            // Most likely there are no file handles left, and some will come free.
+            Err(error) => {
+                tracing::error!("cannot accept a connection: {error}");
+                sleep(Duration::from_millis(100)).await;
+                continue;
+            }
+        };
+        let admitted = seats.clone().try_acquire_owned().map(|seat| (seat, &host)).or_else(|_| {
+            service.metrics.turned_away.inc();
+            refusals.clone().try_acquire_owned().map(|seat| (seat, &refuser))
+        });
+        let Ok((seat, host)) = admitted else { continue };
+        let (host, open) = (host.clone(), service.metrics.connections.clone());
+        tokio::spawn(async move {
+            open.inc();
+            if let Err(error) = host.serve(socket).await {
+                tracing::debug!("a connection failed: {error}");
+            }
+            open.dec();
+            drop(seat);
+        });
+    }
+
+    tracing::info!("draining");
+    drop((listener, host, refuser));
+    stop.send_replace(());
+    let drained = timeout(limits::DRAIN, stop.closed()).await.is_ok();
+    tracing::info!(drained, "stopped");
+    Ok(())
+}
+
+impl Host {
+    async fn serve(mut self, socket: TcpStream) -> io::Result<()> {
+        socket.set_nodelay(true)?;
+        let mut socket = Box::pin(TimeoutStream::new(socket));
+        socket.as_mut().set_write_timeout_pinned(Some(limits::IDLE));
+        let Some(Tls(acceptor)) = &self.tls else { return self.converse(socket).await };
+        let stream = tokio::select! {
+            stream = timeout(self.patience, acceptor.accept(socket)) => stream??,
+            _ = self.stopping.changed() => return Ok(()),
+        };
+        self.converse(stream).await
+    }
+
+    async fn converse(mut self, mut stream: impl AsyncRead + AsyncWrite + Unpin) -> io::Result<()> {
+        let result = {
+            let mut connection = pin!(
+                http1::Builder::new()
+                    .timer(TokioTimer::new())
+                    .header_read_timeout(self.patience)
+                    .max_header_size(limits::HEADERS)
+                    .max_buf_size(2 * limits::HEADERS)
+                    .serve_connection(
+                        TokioIo::new(&mut stream),
+                        TowerToHyperService::new(self.router)
+                    )
+            );
+            tokio::select! {
+                // A request that has already arrived is read before we look for the signal.
+                biased;
+                result = &mut connection => result,
+                _ = self.stopping.changed() => {
+                    connection.as_mut().graceful_shutdown();
+                    connection.await
+                }
+            }
+        };
+        // Closing on a body that we refused to read would reset the connection, and lose the refusal.
+        let linger = async {
+            stream.shutdown().await?;
+            tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
+        };
+        let _ = timeout(limits::LINGER, linger).await;
+        result.map_err(io::Error::other)
+    }
+}
+
+/// Starts watching at once, and not only when first polled.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { tokio::signal::ctrl_c().await.unwrap_or_default() })
+}

@@ -1,0 +1,31 @@
+//! Every limit of the service. `docs/service.md` states them.
+
+use std::time::Duration;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+/// Enough for the largest batch of ML-DSA-87 signatures.
+pub const BODY: usize = 16 * MIB;
+/// A body up to this size is dealt with on the spot, outside the memory budget.
+pub const SMALL_BODY: usize = 16 * KIB;
+pub const HEADERS: usize = 32 * KIB;
+pub const BATCH: usize = 2048;
+/// Of a request or of one item of a batch.
+pub const PARAMETERS: usize = 32;
+pub const KEY_NAME: usize = 128;
+
+/// For the large requests that are under way, and their responses.
+pub const MEMORY: usize = 96 * MIB;
+/// Single requests waiting to sign with one key version, and as many to verify.
+pub const QUEUE: usize = 512;
+/// With those being turned away, this stays under the usual limit of 1,024 open files.
+pub const CONNECTIONS: usize = 900;
+pub const TURNED_AWAY: usize = 64;
+
+/// For a handshake, the next request's headers, a body, or a client that stops reading.
+pub const IDLE: Duration = Duration::from_secs(30);
+/// How long a connection that we are closing gets to read our last response.
+pub const LINGER: Duration = Duration::from_secs(1);
+pub const DRAIN: Duration = Duration::from_secs(25);
+pub const REFRESH_EVERY: Duration = Duration::from_secs(1);

@@ -1,0 +1,77 @@
+//! Creating, reading, listing and rotating keys.
+
+use axum::body::Body;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
+
+use super::{Call, body};
+use crate::key::Name;
+use crate::tokens::Grant;
+use crate::transit::keys::{check_rotation, describe, parse_creation};
+use crate::transit::{Failure, envelope, json_response};
+use crate::{Store, limits};
+
+pub async fn create(call: &Call, body: Body) -> Result<Response, Failure> {
+    let (algorithm, mut warnings) = parse_creation(&read_for_writing(call, body).await?)?;
+    let (key, is_new) = write(call, move |store, name| store.create(name, algorithm)).await?;
+    if !is_new {
+        let existing = key.algorithm().map_err(Failure::internal)?;
+        if existing != algorithm {
+            return Err(Failure::bad(format!(
+                "key {} already exists, and is {existing}",
+                key.name
+            )));
+        }
+        warnings.push(format!("key {} already existed", key.name));
+    }
+    describe(&key, warnings).map(json_response)
+}
+
+pub async fn rotate(call: &Call, body: Body) -> Result<Response, Failure> {
+    let warnings = check_rotation(&read_for_writing(call, body).await?)?;
+    let key = write(call, Store::rotate).await?.ok_or(Failure::bad("key not found"))?;
+    describe(&key, warnings).map(json_response)
+}
+
+pub async fn read(call: &Call) -> Result<Response, Failure> {
+    let key = call.key().await?.ok_or(Failure::not_found())?;
+    describe(&key, Vec::new()).map(json_response)
+}
+
+pub fn list(call: &Call, grant: &Grant) -> Result<Response, Failure> {
+    let keys = call.service.store.keys();
+    let names: Vec<_> = keys.keys().filter(|name| grant.covers(name)).map(Name::as_str).collect();
+    if names.is_empty() {
+        return Err(Failure::not_found());
+    }
+    Ok(json_response(envelope::of_value(&json!({ "keys": names }), &[])))
+}
+
+pub async fn jwks(call: &Call) -> Result<Response, Failure> {
+    let key = call.key().await?.ok_or(Failure::not_found())?;
+    // A new version signs at once, so a cached set could lack its key.
+    let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
+    Ok((headers, key.jwks.clone()).into_response())
+}
+
+async fn read_for_writing(call: &Call, body: Body) -> Result<Vec<u8>, Failure> {
+    call.name()?;
+    if call.service.store.is_read_only() {
+        let message =
+            "this server is read-only: create and rotate keys on the one that writes the folder";
+        return Err(Failure::new(StatusCode::METHOD_NOT_ALLOWED, message));
+    }
+    Ok(body::read(body, &call.service.budget, limits::SMALL_BODY).await?.0)
+}
+
+/// Changes the folder. Once begun, that finishes even if the client leaves.
+async fn write<T: Send + 'static>(
+    call: &Call,
+    change: impl FnOnce(&Store, &Name) -> anyhow::Result<T> + Send + 'static,
+) -> Result<T, Failure> {
+    let (service, name) = (call.service.clone(), call.name()?.clone());
+    let work =
+        move || change(&service.store, &name).map_err(|why| Failure::internal(format!("{why:#}")));
+    call.service.budget.compute(work).await
+}

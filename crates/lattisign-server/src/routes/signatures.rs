@@ -1,0 +1,59 @@
+//! Signing and verifying: a small single request joins its key's queue, and any other gets a core.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::response::Response;
+
+use super::{Call, body};
+use crate::key::Key;
+use crate::limits;
+use crate::transit::{Answer, Failure, Request, json_response, sign, verify};
+
+/// A batch's signatures, raw and as text, at the largest level. Verifying needs much less.
+const MEMORY_PER_SIGNATURE: usize = 11 * 1024;
+const MEMORY_PER_VERDICT: usize = 1024;
+
+pub async fn sign(call: &Call, body: Body) -> Result<Response, Failure> {
+    let key = call.key().await?.ok_or(Failure::bad("signing key not found"))?;
+    respond(call, body, key, sign::coalesced, sign::direct, MEMORY_PER_SIGNATURE).await
+}
+
+pub async fn verify(call: &Call, body: Body) -> Result<Response, Failure> {
+    let key = call.key().await?.ok_or(Failure::bad("signature verification key not found"))?;
+    respond(call, body, key, verify::coalesced, verify::direct, MEMORY_PER_VERDICT).await
+}
+
+async fn respond(
+    call: &Call,
+    body: Body,
+    key: Arc<Key>,
+    coalesced: impl AsyncFnOnce(&Key, &Request<'_>) -> Result<Answer, Failure>,
+    direct: fn(&Key, &Request) -> Result<Answer, Failure>,
+    memory_per_item: usize,
+) -> Result<Response, Failure> {
+    let service = &call.service;
+    let (bytes, mut loan) = body::read(body, &service.budget, limits::BODY).await?;
+    let mut items = None;
+    if bytes.len() <= limits::SMALL_BODY {
+        let request = Request::parse(&bytes, call.hash.as_deref())?;
+        if !request.is_batch() {
+            let answer = match service.coalesce {
+                true => coalesced(&key, &request).await?,
+                false => direct(&key, &request)?,
+            };
+            service.metrics.count_items(answer.tally);
+            return Ok(json_response(answer.body));
+        }
+        items = Some(request.len());
+    }
+
+    // Borrowing before the wait for a core is what bounds that wait. Each item has a brace of its own.
+    let most_items = || memchr::memchr_iter(b'{', &bytes).take(limits::BATCH).count();
+    service.budget.lend(&mut loan, items.unwrap_or_else(most_items) * memory_per_item)?;
+    let hash = call.hash.clone();
+    let work = move || Ok((direct(&key, &Request::parse(&bytes, hash.as_deref())?)?, loan));
+    let (answer, loan) = service.budget.compute(work).await?;
+    service.metrics.count_items(answer.tally);
+    Ok(json_response(loan.carry(answer.body)))
+}

@@ -1,0 +1,137 @@
+//! The token file, and what each token may do.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use lattisign::Zeroizing;
+use sha2::{Digest, Sha256};
+use subtle::{ConditionallySelectable, ConstantTimeEq};
+
+use crate::disk;
+use crate::key::Name;
+
+const MIN_LEN: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Operation {
+    Sign,
+    Verify,
+    /// Creating and rotating.
+    Manage,
+}
+
+impl Operation {
+    pub const ALL: [Self; 3] = [Self::Sign, Self::Verify, Self::Manage];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sign => "sign",
+            Self::Verify => "verify",
+            Self::Manage => "manage",
+        }
+    }
+}
+
+/// What one token may do. Nothing means no restriction.
+pub struct Grant {
+    /// Its line in the file, which stands for it in the log.
+    pub line: usize,
+    operations: Option<BTreeSet<Operation>>,
+    keys: Option<BTreeSet<Name>>,
+}
+
+impl Grant {
+    pub fn allows(&self, operation: Operation) -> bool {
+        self.operations.as_ref().is_none_or(|operations| operations.contains(&operation))
+    }
+
+    pub fn covers(&self, key: &Name) -> bool {
+        self.keys.as_ref().is_none_or(|keys| keys.contains(key))
+    }
+}
+
+/// The tokens that may use the service. Only their digests are kept.
+pub struct Tokens(Vec<([u8; 32], Grant)>);
+
+impl Tokens {
+    /// Writes a new file with one random token, which may do everything.
+    pub fn create_file(path: &Path) -> Result<()> {
+        const PREFIX: &[u8] = b"lattisign_";
+        let mut random = Zeroizing::new([0; 32]);
+        getrandom::fill(&mut *random).map_err(|why| anyhow!("no randomness: {why}"))?;
+        let mut line = Zeroizing::new([b'\n'; PREFIX.len() + 43 + 1]);
+        line[..PREFIX.len()].copy_from_slice(PREFIX);
+        URL_SAFE_NO_PAD.encode_slice(&random, &mut line[PREFIX.len()..][..43])?;
+        disk::create_file(path, &*line)?;
+        tracing::info!(file = ?path, "wrote a new token, which may do everything");
+        Ok(())
+    }
+
+    /// Reads lines of `TOKEN [ops=sign,verify,manage] [keys=a,b]`. No error quotes the text.
+    pub fn parse(text: &[u8]) -> Result<Self> {
+        let (mut tokens, mut lines) = (Vec::new(), HashMap::new());
+        let ending = if text.contains(&b'\n') { b'\n' } else { b'\r' };
+        for (line, text) in (1..).zip(text.split(|&c| c == ending).map(<[u8]>::trim_ascii)) {
+            // Between two lines, it would hide the second in a comment, or make a field of it.
+            ensure!(!text.contains(&b'\r'), "line {line}: it has a carriage return inside");
+            if text.is_empty() || text.starts_with(b"#") {
+                continue;
+            }
+            let (digest, grant) = parse_line(line, text).with_context(|| format!("line {line}"))?;
+            if let Some(earlier) = lines.insert(digest, line) {
+                bail!("line {line}: the token is on line {earlier} too");
+            }
+            tokens.push((digest, grant));
+        }
+        ensure!(!tokens.is_empty(), "it holds no token");
+        Ok(Self(tokens))
+    }
+
+    /// Compares digests, with every token's and in constant time, so not even a length shows.
+    pub(crate) fn find(&self, token: &[u8]) -> Option<&Grant> {
+        let digest = Sha256::digest(token);
+        let mut found = u32::MAX;
+        for (index, (known, _)) in (0..).zip(&self.0) {
+            found.conditional_assign(&index, known.ct_eq(&digest));
+        }
+        self.0.get(found as usize).map(|(_, grant)| grant)
+    }
+}
+
+fn parse_line(line: usize, text: &[u8]) -> Result<([u8; 32], Grant)> {
+    let text = str::from_utf8(text).ok().filter(|text| text.is_ascii());
+    let mut words = text.context("it has a character that is not ASCII")?.split_ascii_whitespace();
+    let token = words.next().unwrap_or_default();
+    // Otherwise a missing token would make a guessable one of its own restriction.
+    ensure!(
+        !token.contains("ops=") && !token.contains("keys="),
+        "the token must come first, and alone"
+    );
+    ensure!(token.len() >= MIN_LEN, "a token needs at least {MIN_LEN} characters");
+    ensure!(token.bytes().all(|c| c.is_ascii_graphic()), "the token has a control character");
+
+    let mut grant = Grant { line, operations: None, keys: None };
+    for word in words {
+        let repeated = match word.split_once('=') {
+            Some((field @ ("ops" | "keys"), "")) => bail!("the list after {field}= is empty"),
+            Some(("ops", list)) => {
+                let parse = |name| Operation::ALL.into_iter().find(|known| known.name() == name);
+                let list: Option<_> = list.split(',').map(parse).collect();
+                grant
+                    .operations
+                    .replace(list.context("ops= takes sign, verify and manage")?)
+                    .is_some()
+            }
+            Some(("keys", list)) => {
+                let list: Option<_> = list.split(',').map(Name::parse).collect();
+                grant.keys.replace(list.context(Name::RULE)?).is_some()
+            }
+            _ => bail!("unknown field: only ops=… and keys=… may follow the token"),
+        };
+        ensure!(!repeated, "a field is given twice");
+    }
+    Ok((Sha256::digest(token).into(), grant))
+}

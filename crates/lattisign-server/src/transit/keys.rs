@@ -1,0 +1,109 @@
+//! Requests to create and rotate a key, and its description.
+
+use std::time::{Duration, SystemTime};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use lattisign::Algorithm;
+use serde_json::{Map, json};
+
+use super::parameters::{Parameters, clipped};
+use super::{Failure, envelope};
+use crate::key::Key;
+
+const TYPES: &str =
+    "use mldsa-44, mldsa-65 or mldsa-87; or ml-dsa, with parameter_set 44, 65 or 87";
+
+fn parameter_set(algorithm: Algorithm) -> &'static str {
+    algorithm.name().trim_start_matches("ML-DSA-")
+}
+
+/// The algorithm, and warnings.
+pub fn parse_creation(body: &[u8]) -> Result<(Algorithm, Vec<String>), Failure> {
+    let mut parameters = Parameters::parse(body)?;
+    let kind =
+        parameters.filled("type")?.ok_or_else(|| Failure::bad(format!("missing type: {TYPES}")))?;
+    let given = parameters.filled("parameter_set")?;
+    let set = match kind.strip_prefix("mldsa-").or(kind.strip_prefix("ml-dsa-")) {
+        Some(set) => Some(set).filter(|&set| given.as_deref().is_none_or(|given| given == set)),
+        None if kind == "ml-dsa" => given.as_deref(),
+        None => return Err(Failure::bad(format!("unknown key type {}: {TYPES}", clipped(&kind)))),
+    };
+    let algorithm = Algorithm::ML_DSA.into_iter().find(|&level| set == Some(parameter_set(level)));
+    let algorithm =
+        algorithm.ok_or_else(|| Failure::bad(format!("invalid parameter set: {TYPES}")))?;
+
+    parameters
+        .refuse(&["exportable", "allow_plaintext_backup"], "no route returns a private key")?;
+    parameters.refuse(&["auto_rotate_period"], "call rotate on a schedule instead")?;
+    let others = [
+        "derived",
+        "convergent_encryption",
+        "context",
+        "key_size",
+        "hybrid_key_type_ec",
+        "hybrid_key_type_pqc",
+    ];
+    parameters.refuse(&others, "these are plain ML-DSA keys")?;
+    Ok((algorithm, finish(parameters)?))
+}
+
+/// Warnings.
+pub fn check_rotation(body: &[u8]) -> Result<Vec<String>, Failure> {
+    let mut parameters = Parameters::parse(body)?;
+    parameters.refuse(&["type", "parameter_set"], "a new version has the type of the last")?;
+    finish(parameters)
+}
+
+fn finish(mut parameters: Parameters) -> Result<Vec<String>, Failure> {
+    parameters.refuse(&["managed_key_name", "managed_key_id"], "keys are files")?;
+    parameters.ignore(&["name"]);
+    Ok(parameters.into_warnings())
+}
+
+/// Everything public about a key. Damaged versions appear as warnings.
+pub fn describe(key: &Key, mut warnings: Vec<String>) -> Result<Vec<u8>, Failure> {
+    let algorithm = key.algorithm().map_err(Failure::internal)?;
+    warnings.extend(key.damage().cloned());
+    let mut versions = Map::new();
+    for (number, version) in &key.versions {
+        let Ok(usable) = &version.contents else { continue };
+        let public = usable.public();
+        let description = json!({
+            "certificate_chain": "",
+            "creation_time": timestamp(version.stamp.map(|(time, _)| time)),
+            "hybrid_public_key": "",
+            "name": public.algorithm().name().to_lowercase(),
+            "public_key": STANDARD.encode(public.as_bytes()),
+        });
+        versions.insert(number.to_string(), description);
+    }
+    let data = json!({
+        "allow_plaintext_backup": false,
+        "auto_rotate_period": 0,
+        "deletion_allowed": false,
+        "derived": false,
+        "exportable": false,
+        "imported_key": false,
+        "keys": versions,
+        "latest_version": key.latest(),
+        "min_available_version": 0,
+        "min_decryption_version": key.versions.keys().next(),
+        "min_encryption_version": 0,
+        "name": key.name.as_str(),
+        "parameter_set": parameter_set(algorithm),
+        "supports_decryption": false,
+        "supports_derivation": false,
+        "supports_encryption": false,
+        "supports_signing": true,
+        "type": "ml-dsa",
+    });
+    Ok(envelope::of_value(&data, &warnings))
+}
+
+/// A file can have any time, but the formatter takes only the years 1970 to 9999.
+fn timestamp(time: Option<SystemTime>) -> String {
+    let age = time.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    let age = age.unwrap_or_default().min(Duration::from_secs(253_402_300_799));
+    humantime::format_rfc3339_nanos(SystemTime::UNIX_EPOCH + age).to_string()
+}

@@ -1,0 +1,60 @@
+//! Transit's requests and responses, apart from HTTP. Where Vault has words for an error, we use them.
+
+mod encoding;
+pub mod envelope;
+mod failure;
+pub mod keys;
+mod parameters;
+mod request;
+pub mod sign;
+pub mod verify;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+pub use failure::Failure;
+use lattisign::SigningKey;
+pub use request::Request;
+
+use crate::key::{Key, Name, Usable, Version};
+
+/// A successful response to `sign` or `verify`.
+pub struct Answer {
+    pub body: Vec<u8>,
+    pub tally: Tally,
+}
+
+/// How a request's items fared.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub signed: u64,
+    pub valid: u64,
+    pub invalid: u64,
+    pub failed: u64,
+}
+
+pub fn json_response(body: impl Into<Body>) -> Response {
+    ([(header::CONTENT_TYPE, "application/json")], body.into()).into_response()
+}
+
+/// What `sign`, `verify` and creating a key make of one body, as JSON or an error. For fuzzing.
+pub fn answer(key: &SigningKey, body: &[u8]) -> [Result<Vec<u8>, String>; 3] {
+    let version = Version { stamp: None, contents: Ok(Usable::new(key.clone(), false)) };
+    let key =
+        Key::new(Name::parse("k").expect("a valid name"), BTreeMap::from([(1, Arc::new(version))]));
+    let [signed, verified] = [sign::direct, verify::direct]
+        .map(|work| Ok(work(&key, &Request::parse(body, None)?)?.body));
+    let created =
+        keys::parse_creation(body).and_then(|(_, warnings)| keys::describe(&key, warnings));
+    [signed, verified, created]
+        .map(|result| result.map_err(|failure: Failure| failure.message.into()))
+}
+
+/// The version with this number, which is not past the latest.
+fn usable(key: &Key, number: u32) -> Result<&Usable, Failure> {
+    let missing = || Failure::bad(format!("version {number} of the key is not in its folder"));
+    key.versions.get(&number).ok_or_else(missing)?.contents.as_ref().map_err(Failure::internal)
+}

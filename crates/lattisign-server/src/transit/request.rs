@@ -1,0 +1,143 @@
+//! A request to sign or to verify.
+
+use std::borrow::Cow;
+
+use lattisign::{Mu, VerifyingKey};
+
+use super::Failure;
+use super::encoding::Form;
+use super::parameters::{Parameters, clipped};
+
+const MU: &str = "mldsa-mu";
+const DEFAULT_HASHES: [&str; 2] = ["none", "sha2-256"];
+const OTHER_HASHES: [&str; 8] =
+    ["sha1", "sha2-224", "sha2-384", "sha2-512", "sha3-224", "sha3-256", "sha3-384", "sha3-512"];
+
+pub struct Request<'a> {
+    /// The request's own message. A batch's items take its context, unless they have theirs.
+    pub(super) single: Message<'a>,
+    pub(super) batch: Option<Vec<Item<'a>>>,
+    /// Zero means the latest.
+    pub(super) key_version: u32,
+    pub(super) form: Form,
+    pub(super) warnings: Vec<String>,
+    /// Whether each input is μ, and not a message.
+    is_mu: bool,
+}
+
+pub(super) struct Item<'a> {
+    pub(super) reference: Cow<'a, str>,
+    pub(super) message: Result<Message<'a>, Failure>,
+}
+
+/// Still in base64.
+pub(super) struct Message<'a> {
+    input: Option<Cow<'a, str>>,
+    context: Option<Vec<u8>>,
+    pub(super) signature: Option<Cow<'a, str>>,
+}
+
+impl<'a> Request<'a> {
+    /// `hash` is the end of the path, which overrides `hash_algorithm`.
+    pub fn parse(body: &'a [u8], hash: Option<&str>) -> Result<Self, Failure> {
+        let mut parameters = Parameters::parse(body)?;
+        let key_version = parameters.filled("key_version")?.map_or(Ok(0), |text| text.parse());
+        let key_version =
+            key_version.map_err(|_| Failure::bad("key_version must be a version's number"))?;
+        let form = match parameters.filled("marshaling_algorithm")?.as_deref() {
+            None | Some("asn1") => Form::Standard,
+            Some("jws") => Form::Jws,
+            Some(_) => return Err(Failure::bad("marshaling_algorithm must be asn1 or jws")),
+        };
+        let named = parameters.filled("hash_algorithm")?.or(parameters.filled("algorithm")?);
+        let mut warnings = Vec::new();
+        let is_mu = is_mu(hash.or(named.as_deref()), parameters.flag("prehashed")?, &mut warnings)?;
+
+        let single = Message::take(&mut parameters)?;
+        let batch = parameters.batch()?.map(|items| items.into_iter().map(Item::new).collect());
+        // The last two are RSA's, and Vault ignores them for any other key.
+        parameters.ignore(&["name", "reference", "signature_algorithm", "salt_length"]);
+        warnings.extend(parameters.into_warnings());
+        Ok(Self { single, batch, key_version, form, warnings, is_mu })
+    }
+
+    pub fn is_batch(&self) -> bool {
+        self.batch.is_some()
+    }
+
+    pub fn len(&self) -> usize {
+        self.batch.as_ref().map_or(1, Vec::len)
+    }
+
+    /// Room for the references in the response.
+    pub(super) fn references_len(&self) -> usize {
+        self.batch.iter().flatten().map(|item| item.reference.len()).sum()
+    }
+
+    pub(super) fn mu(&self, message: &Message, key: &VerifyingKey) -> Result<Mu, Failure> {
+        // Vault signs the empty message for a lone request without input, but not for an item.
+        let input = message.input.as_deref().or((!self.is_batch()).then_some(""));
+        let input = Form::Standard.decode(input.ok_or(Failure::bad("missing input"))?);
+        let input = input.map_err(|why| Failure::bad(format!("unable to decode input: {why}")))?;
+        let context =
+            message.context.as_deref().or(self.single.context.as_deref()).unwrap_or_default();
+        if !self.is_mu {
+            let mut hasher = key.verifying().context(context)?.hasher();
+            hasher.update(input);
+            return Ok(hasher.finish());
+        }
+        if !context.is_empty() {
+            return Err(Failure::bad(
+                "signature_context cannot go with μ, which already holds its context",
+            ));
+        }
+        Ok(Mu::try_from(&input[..])?)
+    }
+}
+
+fn is_mu(hash: Option<&str>, prehashed: bool, warnings: &mut Vec<String>) -> Result<bool, Failure> {
+    match (hash.unwrap_or("none"), prehashed) {
+        (MU, true) => Ok(true),
+        (MU, false) => Err(Failure::bad("hash_algorithm mldsa-mu needs prehashed: true")),
+        (_, true) => Err(Failure::bad("prehashed is supported only with hash_algorithm mldsa-mu")),
+        (hash, false) if DEFAULT_HASHES.contains(&hash) => Ok(false),
+        // Vault, too, hashes the input only for RSA and ECDSA keys.
+        (hash, false) if OTHER_HASHES.contains(&hash) => {
+            warnings.push(format!(
+                "hash_algorithm {hash} has no effect: ML-DSA signs the input itself"
+            ));
+            Ok(false)
+        }
+        (hash, false) => Err(Failure::bad(format!("invalid hash algorithm {:?}", clipped(hash)))),
+    }
+}
+
+impl<'a> Item<'a> {
+    fn new(parameters: Result<Parameters<'a>, Failure>) -> Self {
+        let mut reference = Cow::default();
+        let message = parameters.and_then(|mut parameters| {
+            reference = parameters.text("reference")?.unwrap_or_default();
+            let shared = ["key_version", "prehashed", "hash_algorithm", "marshaling_algorithm"];
+            parameters.refuse(&shared, "it belongs beside batch_input, not in an item")?;
+            Message::take(&mut parameters)
+        });
+        Self { reference, message }
+    }
+}
+
+impl<'a> Message<'a> {
+    fn take(parameters: &mut Parameters<'a>) -> Result<Self, Failure> {
+        let derivation = "it is for derived keys; FIPS 204's context goes in signature_context";
+        parameters.refuse(&["context"], derivation)?;
+        parameters.refuse(&["hmac", "cmac"], "these keys make only signatures")?;
+        let context =
+            parameters.text("signature_context")?.map(|text| Form::Standard.decode(&text));
+        let context = (context.transpose())
+            .map_err(|why| Failure::bad(format!("unable to decode signature_context: {why}")))?;
+        Ok(Self {
+            input: parameters.text("input")?,
+            context,
+            signature: parameters.filled("signature")?,
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! Answering `verify`.
+
+use std::collections::BTreeMap;
+
+use lattisign::{Error, Mu};
+
+use super::envelope::{self, put, put_batch};
+use super::request::Message;
+use super::{Answer, Failure, Request, Tally, usable};
+use crate::key::{Key, Usable};
+
+/// A signature, decoded, and what it claims to sign.
+struct Claim<'a> {
+    number: u32,
+    version: &'a Usable,
+    mu: Mu,
+    signature: Vec<u8>,
+}
+
+/// Verifies a single request in its key's queue.
+pub async fn coalesced(key: &Key, request: &Request<'_>) -> Result<Answer, Failure> {
+    let Claim { version, mu, signature, .. } = claim(key, request, &request.single)?;
+    single(request, version.verifier.verify_mu_async(&mu, &signature).await)
+}
+
+/// Verifies any request on this thread.
+pub fn direct(key: &Key, request: &Request) -> Result<Answer, Failure> {
+    let Some(items) = &request.batch else {
+        let Claim { version, mu, signature, .. } = claim(key, request, &request.single)?;
+        return single(request, version.public().verifying().verify_mu(&mu, signature));
+    };
+
+    let mut verdicts = Vec::with_capacity(items.len());
+    // A few at a time, so that the decoded signatures are still in the cache.
+    for items in items.chunks(64) {
+        let mut by_version = BTreeMap::<u32, Vec<_>>::new();
+        for item in items {
+            let claim =
+                item.message.as_ref().map_err(Clone::clone).and_then(|m| claim(key, request, m));
+            verdicts.push(claim.map(|claim| {
+                by_version.entry(claim.number).or_default().push((verdicts.len(), claim));
+                false
+            }));
+        }
+        for claims in by_version.values() {
+            let mus: Vec<_> = claims.iter().map(|(_, claim)| claim.mu).collect();
+            let signatures = claims.iter().map(|(_, claim)| &claim.signature);
+            let judged = claims[0].1.version.public().verifying().verify_mu_batch(&mus, signatures);
+            claims
+                .iter()
+                .zip(judged.iter())
+                .for_each(|(&(index, _), valid)| verdicts[index] = Ok(valid));
+        }
+    }
+
+    let mut tally = Tally::default();
+    let body =
+        envelope::with(32 * items.len() + request.references_len(), &request.warnings, |out| {
+            put_batch(
+                out,
+                items.iter().map(|item| &*item.reference).zip(verdicts),
+                |out, verdict| {
+                    put_verdict(out, &mut tally, verdict);
+                },
+            );
+        });
+    Ok(Answer { body, tally })
+}
+
+fn claim<'a>(key: &'a Key, request: &Request, message: &Message) -> Result<Claim<'a>, Failure> {
+    let invalid = |why: &str| Failure::bad(format!("invalid signature: {why}"));
+    let text = message.signature.as_deref().ok_or(Failure::bad("missing signature"))?;
+    let text = text.strip_prefix("vault:v").ok_or_else(|| invalid("no prefix"))?;
+    let (number, text) = text.split_once(':').ok_or_else(|| invalid("wrong number of fields"))?;
+    let number = number.parse().map_err(|_| invalid("version number could not be decoded"))?;
+    if number > key.latest() {
+        return Err(invalid("version is too new"));
+    }
+    if ![0, number].contains(&request.key_version) {
+        return Err(invalid("it is not by the version that key_version names"));
+    }
+    let version = usable(key, number)?;
+    let signature =
+        request.form.decode(text).map_err(|_| Failure::bad("invalid base64 signature value"))?;
+    Ok(Claim { number, version, mu: request.mu(message, &version.public())?, signature })
+}
+
+fn single(request: &Request, result: Result<(), Error>) -> Result<Answer, Failure> {
+    let valid = match result {
+        Ok(()) => true,
+        Err(Error::InvalidSignature | Error::SignatureLength { .. }) => false,
+        Err(other) => return Err(other.into()),
+    };
+    let mut tally = Tally::default();
+    let body = envelope::with(0, &request.warnings, |out| {
+        out.push(b'{');
+        put_verdict(out, &mut tally, Ok(valid));
+        out.push(b'}');
+    });
+    Ok(Answer { body, tally })
+}
+
+fn put_verdict(out: &mut Vec<u8>, tally: &mut Tally, verdict: Result<bool, Failure>) {
+    let (count, fields): (_, &[u8]) = match verdict {
+        Ok(true) => (&mut tally.valid, br#""valid":true"#),
+        Ok(false) => (&mut tally.invalid, br#""valid":false"#),
+        Err(_) => (&mut tally.failed, br#""valid":false,"error":"#),
+    };
+    *count += 1;
+    out.extend_from_slice(fields);
+    if let Err(failure) = verdict {
+        put(out, &failure.message);
+    }
+}
