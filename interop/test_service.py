@@ -19,7 +19,9 @@ SERVE = "serve --dir keys --listen 127.0.0.1:0"
 def connect(server, head, length):
     """Sends a request's headers alone."""
     connection = socket.create_connection(("127.0.0.1", server.port), timeout=20)
-    connection.sendall(f"POST /v1/transit/sign/k HTTP/1.1\r\n{head}\r\nContent-Length: {length}\r\n\r\n".encode())
+    connection.sendall(
+        f"POST /v1/transit/sign/k HTTP/1.1\r\n{head}\r\nContent-Length: {length}\r\n\r\n".encode()
+    )
     return connection
 
 
@@ -46,7 +48,11 @@ def test_every_acknowledged_version_survives_a_hundred_kills(serve):
         try:
             for step in itertools.count():
                 name = next(names) if step % 3 == 2 else name
-                key = server.post(f"keys/{name}", type="mldsa-44") if step % 3 == 2 else server.post(f"keys/{name}/rotate")
+                key = (
+                    server.post(f"keys/{name}", type="mldsa-44")
+                    if step % 3 == 2
+                    else server.post(f"keys/{name}/rotate")
+                )
                 version = name, key["latest_version"]
                 assert version not in publics
                 publics[version] = public_key(key, key["latest_version"])

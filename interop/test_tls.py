@@ -59,7 +59,9 @@ def test_our_client_connects_to_openssl(openssl, algorithm):
 @pytest.mark.parametrize("kind", ["ML-DSA-65", "ED25519", "rsa:2048", "ec -pkeyopt ec_paramgen_curve:P-256"])
 def test_the_service_speaks_https(serve, openssl, lattisign, kind):
     issue(openssl, kind)
-    refusal = lattisign("serve --dir keys --listen 127.0.0.1:0 --tls-cert server.pem --tls-key ca.key", code=2)
+    refusal = lattisign(
+        "serve --dir keys --listen 127.0.0.1:0 --tls-cert server.pem --tls-key ca.key", code=2
+    )
     assert b"not this key's" in refusal
     server = serve("--tls-cert server.pem --tls-key server.key")
     client = f"s_client -connect 127.0.0.1:{server.port} -CAfile ca.pem -verify_return_error -ign_eof"

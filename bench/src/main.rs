@@ -4,11 +4,11 @@ mod compact;
 mod kem;
 mod kernels;
 mod peers;
-mod race;
 mod signatures;
 
 use clap::Parser;
 use lattisign::Algorithm;
+use lattisign_bench::{cpu, race};
 use lattisign_kernels::Backend;
 
 /// Times lattisign and its peers. Run it with nothing else running.
@@ -41,20 +41,6 @@ fn backend(name: &str) -> Result<Backend, &'static str> {
     Backend::available()
         .find(|backend| backend.name() == name)
         .ok_or("this CPU has no such back end")
-}
-
-fn cpu() -> Option<String> {
-    let info = std::fs::read_to_string("/proc/cpuinfo").ok()?;
-    let field = |name: &str| {
-        let mut fields = info.lines().filter_map(|line| line.split_once(':'));
-        Some(fields.find(|(key, _)| key.trim() == name)?.1.trim())
-    };
-    Some(format!(
-        "{} (family {}, model {})",
-        field("model name")?,
-        field("cpu family")?,
-        field("model")?
-    ))
 }
 
 fn main() {

@@ -23,7 +23,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: server ADDRESS CERTIFICATES KEY [CLIENT_CA]".into());
     };
 
-    let provider = Arc::new(lattisign_rustls::provider(rustls::crypto::aws_lc_rs::default_provider()));
+    let provider =
+        Arc::new(lattisign_rustls::provider(rustls::crypto::aws_lc_rs::default_provider()));
     let clients = match client_ca.first() {
         None => WebPkiClientVerifier::no_client_auth(),
         Some(file) => {

@@ -50,7 +50,9 @@ fn signatures_cross_with_another_implementation() {
     let theirs = format!("vault:v1:{}", STANDARD.encode(private.try_sign(b"hi", b"c").unwrap()));
     let body = json!({"input": "aGk=", "signature_context": "Yw==", "signature": theirs});
     let [signed, verified, _] = answer(&key(), body.to_string().as_bytes());
-    let data = |body: Result<Vec<u8>, _>| serde_json::from_slice::<Value>(&body.unwrap()).unwrap()["data"].take();
+    let data = |body: Result<Vec<u8>, _>| {
+        serde_json::from_slice::<Value>(&body.unwrap()).unwrap()["data"].take()
+    };
     assert_eq!(data(verified), json!({"valid": true}));
     let ours = STANDARD.decode(&data(signed)["signature"].as_str().unwrap()[9..]).unwrap();
     assert!(public.verify(b"hi", &ours.try_into().unwrap(), b"c"));

@@ -1,0 +1,57 @@
+//! The service in a child process, so that its time and memory are its own.
+
+use std::io::{BufRead, BufReader};
+use std::net::{SocketAddr, TcpListener};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result};
+use lattisign_server::{Options, Store, StoreOptions, Tokens};
+use tempfile::TempDir;
+
+pub const TOKEN: &str = "a-token-for-the-benchmark-and-nothing-else";
+
+pub fn serve(folder: &Path, coalesce: bool) -> Result<()> {
+    let (store, tokens) =
+        (Store::open(folder, StoreOptions::default())?, Tokens::parse(TOKEN.as_bytes())?);
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    println!("{}", listener.local_addr()?);
+    lattisign_server::serve(Options { listener, store, tokens, tls: None, coalesce })
+}
+
+pub struct Server {
+    pub address: SocketAddr,
+    process: Child,
+    _folder: TempDir,
+}
+
+impl Server {
+    pub fn start(coalesce: bool) -> Result<Self> {
+        let folder = TempDir::new()?;
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg("serve").arg(folder.path()).arg(coalesce.to_string());
+        let mut process = command.stdout(Stdio::piped()).spawn()?;
+        let mut line = String::new();
+        BufReader::new(process.stdout.take().context("no output")?).read_line(&mut line)?;
+        Ok(Self { address: line.trim().parse()?, process, _folder: folder })
+    }
+
+    /// In user code and in the kernel, by all its threads. Linux counts hundredths.
+    pub fn cpu_seconds(&self) -> Result<f64> {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.id()))?;
+        let after_name = stat.rsplit_once(") ").context("no name")?.1;
+        after_name.split(' ').skip(11).take(2).map(|ticks| Ok(ticks.parse::<f64>()? / 100.0)).sum()
+    }
+
+    pub fn peak_megabytes(&self) -> Result<f64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
+        let kib = status.split_whitespace().skip_while(|&word| word != "VmHWM:").nth(1);
+        Ok(kib.context("no peak")?.parse::<f64>()? * 1024.0 / 1e6)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
