@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import signal
 import socket
 import threading
 import time
@@ -115,6 +116,7 @@ def test_a_damaged_file_is_named_and_never_replaced(server, serve, lattisign):
     assert {event.get("file") for event in server.events()} == {None, "k.v2.pem", "e.v1.pem"}
     assert "k.v2.pem" in server.refusal(500, "sign/k")
     assert "e.v1.pem" in server.refusal(500, "keys/e", type="mldsa-65")
+    assert server.send("GET", "keys/e/jwks").status_code == 500
     assert server.post("verify/k", signature=old)["valid"]
     assert server.post("keys/k/rotate")["keys"].keys() == {"1", "3"}
     assert (Path("keys/k.v2.pem").read_bytes(), Path("keys/e.v1.pem").read_bytes()) == (cut, b"")
@@ -122,6 +124,22 @@ def test_a_damaged_file_is_named_and_never_replaced(server, serve, lattisign):
 
     Path("keys/format").write_text("lattisign key folder 2\n")
     assert b"later version" in lattisign(SERVE, code=2)
+
+
+def test_a_retired_version_stops_signing_and_its_number_is_not_used_again(server, serve):
+    server.post("keys/k/rotate")
+    slow = connect(server, f"X-Vault-Token: {server.token}\r\nExpect: 100-continue", 2)
+    assert slow.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+    for file in ["k.v2.pem", "k.v1.pem"]:
+        Path("keys", file).unlink()
+        eventually(lambda file=file: f'"removed":"{file}"' in server.log.read_text())
+    slow.sendall(b"{}")
+    assert status(slow) == 400
+    slow.close()
+    server.process.send_signal(signal.SIGHUP)
+    eventually(lambda: "ignoring SIGHUP" in server.log.read_text())
+    server.stop()
+    assert serve().post("keys/k", type="mldsa-44")["keys"].keys() == {"3"}
 
 
 def test_tokens_are_held_to_their_operations_and_keys(serve):

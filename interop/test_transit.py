@@ -159,12 +159,13 @@ def test_the_jwks_verifies_a_token(server):
         ("keys/n", {"type": "mldsa-65", "derived": "true"}, "derived"),
         ("keys/n", {"type": "mldsa-65", "auto_rotate_period": "24h"}, "rotate"),
         ("keys/k", {"type": "mldsa-44"}, "already exists"),
+        ("keys/k/rotate", {"exportable": True}, "private key"),
         ("keys/n/rotate", {}, "not found"),
     ],
 )
 def test_what_we_cannot_honour_is_refused(server, path, body, words):
     assert words in server.refusal(400, path, **body)
-    assert sorted(os.listdir("keys")) == ["format", "k.v1.pem", "lock", "token"]
+    assert sorted(os.listdir("keys")) == ["format", "issued", "k.v1.pem", "lock", "token"]
 
 
 def test_a_bad_item_fails_alone(server):
@@ -175,6 +176,12 @@ def test_a_bad_item_fails_alone(server):
     claims = [{"input": "", "signature": text} for text in ["", "vault:v1:!", "vault:v1:YQ==", good]]
     verdicts = server.post("verify/k", batch_input=claims)["batch_results"]
     assert [("error" in v, v["valid"]) for v in verdicts] == [(1, 0), (1, 0), (0, 0), (0, 1)]
+
+
+def test_a_misspelt_parameter_is_named(server):
+    for body in [{"input": "", "contxt": ""}, {"batch_input": [{"input": ""}, {"input": "", "contxt": ""}]}]:
+        (warning,) = server.send("POST", "sign/k", json=body).json()["warnings"]
+        assert warning.endswith("[contxt]")
 
 
 def test_names_stay_in_the_folder_and_out_of_logs_and_metrics(server):

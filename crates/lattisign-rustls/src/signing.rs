@@ -41,10 +41,14 @@ impl KeyProvider for Keys {
         };
         match SigningKey::load(pkcs8.secret_pkcs8_der()) {
             Ok(key) => signing_key(&key),
-            Err(lattisign::Error::KeyFile(KeyFileError::Foreign(_))) => {
-                self.fallback.load_private_key(der.clone_key())
+            Err(error @ lattisign::Error::DamagedKey(_)) => Err(convert(error)),
+            // Some providers take keys that are not strictly PKCS#8, which we would call damaged.
+            Err(ours) => {
+                self.fallback.load_private_key(der.clone_key()).map_err(|theirs| match ours {
+                    lattisign::Error::KeyFile(KeyFileError::Foreign(_)) => theirs,
+                    ours => convert(ours),
+                })
             }
-            Err(error) => Err(convert(error)),
         }
     }
 }

@@ -7,6 +7,7 @@
 mod budget;
 mod connections;
 mod disk;
+mod folder;
 mod key;
 mod limits;
 mod metrics;
@@ -23,6 +24,7 @@ use anyhow::{Context, Result};
 pub use store::{Store, StoreOptions};
 pub use tls::Tls;
 pub use tokens::Tokens;
+use tokio::sync::Mutex;
 pub use tracing::Level;
 pub use transit::answer;
 
@@ -46,6 +48,8 @@ pub struct Options {
 /// What the routes share.
 struct Service {
     store: Store,
+    /// Work on the folder waits here, and not on a thread each.
+    turn_at_disk: Arc<Mutex<()>>,
     tokens: Tokens,
     coalesce: bool,
     budget: Budget,
@@ -66,28 +70,35 @@ pub fn start_log(level: Level) {
 /// Serves until SIGTERM or Ctrl-C, and then finishes the requests that are under way.
 pub fn serve(options: Options) -> Result<()> {
     let Options { listener, store, tokens, tls, coalesce } = options;
-    let (budget, metrics) = (Budget::new(), Metrics::new());
-    let service = Arc::new(Service { store, tokens, coalesce, budget, metrics });
+    let (budget, metrics, turn_at_disk) = (Budget::new(), Metrics::new(), Arc::default());
+    let service = Arc::new(Service { store, turn_at_disk, tokens, coalesce, budget, metrics });
     let runtime = tokio::runtime::Runtime::new().context("cannot start the service's threads")?;
-    runtime.block_on(async {
+    let result = runtime.block_on(async {
         tokio::spawn(watch_the_folder(service.clone()));
         connections::serve(listener, tls, service).await
-    })
+    });
+    // A hung disk must not keep us past the drain. Files are whole or absent, wherever we stop.
+    runtime.shutdown_timeout(limits::LINGER);
+    result
 }
 
 async fn watch_the_folder(service: Arc<Service>) {
     loop {
         tokio::time::sleep(limits::REFRESH_EVERY).await;
-        service.refresh().await;
+        // The keys in memory go on serving.
+        if let Err(error) = service.on_disk(Store::refresh).await {
+            tracing::error!("{error:#}");
+        }
     }
 }
 
 impl Service {
-    /// Reads the folder again. If that fails, the keys in memory go on serving.
-    async fn refresh(self: &Arc<Self>) {
-        let service = self.clone();
-        if let Ok(Err(error)) = tokio::task::spawn_blocking(move || service.store.refresh()).await {
-            tracing::error!("{error:#}");
-        }
+    /// Waits for its turn at the folder. Once begun, `work` finishes even if the caller leaves.
+    async fn on_disk<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Store) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (service, turn) = (self.clone(), self.turn_at_disk.clone().lock_owned().await);
+        tokio::task::spawn_blocking(move || (work(&service.store), turn).0).await?
     }
 }

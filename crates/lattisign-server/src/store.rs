@@ -1,19 +1,17 @@
 //! The folder of key files. It is the only truth: the keys in memory are what was last read from it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Read};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use lattisign::keyfile::{Kdf, KeyFileError, MAX_FILE_LEN, Reader};
+use lattisign::keyfile::{Kdf, KeyFileError, Reader};
 use lattisign::{Algorithm, Error, SigningKey, Zeroizing};
 
 use crate::disk;
+use crate::folder::{ISSUED, check_format, claim, read_key_file};
 use crate::key::{Key, Name, Usable, Version};
-
-const FORMAT: &str = "lattisign key folder 1";
 
 /// How to open a [`Store`].
 #[derive(Default)]
@@ -89,7 +87,7 @@ impl Store {
         self.read_folder(&mut disk)?;
         match self.get(name) {
             Some(key) => Ok((key, false)),
-            None => Ok((self.add_version(&mut disk, name, 1, algorithm)?, true)),
+            None => Ok((self.add_version(&mut disk, name, 0, algorithm)?, true)),
         }
     }
 
@@ -99,8 +97,7 @@ impl Store {
         self.read_folder(&mut disk)?;
         let Some(key) = self.get(name) else { return Ok(None) };
         let algorithm = key.algorithm().map_err(|damage| anyhow!("{damage}"))?;
-        let next = key.latest().checked_add(1).context("the key has no version numbers left")?;
-        self.add_version(&mut disk, name, next, algorithm).map(Some)
+        self.add_version(&mut disk, name, key.latest(), algorithm).map(Some)
     }
 
     fn disk(&self) -> MutexGuard<'_, Passphrase> {
@@ -111,16 +108,20 @@ impl Store {
         &self,
         disk: &mut Passphrase,
         name: &Name,
-        number: u32,
+        latest: u32,
         algorithm: Algorithm,
     ) -> Result<Arc<Key>> {
         ensure!(!self.options.read_only, "this server is read-only");
+        let record = |number| self.folder.join(ISSUED).join(format!("{name}.v{number}"));
+        let number = (latest..=u32::MAX).skip(1).find(|&number| !record(number).exists());
+        let number = number.context("the key has no version numbers left")?;
         let (key, file) = (SigningKey::generate(algorithm)?, name.file(number));
         let pem = match &self.options.passphrase {
             Some(passphrase) => key.export().encrypt(passphrase, Kdf::Pbkdf2).to_pem()?,
             None => key.to_pem()?,
         };
         disk::create_file(&self.folder.join(&file), pem.as_bytes())
+            .and_then(|()| disk::create_file(&record(number), b""))
             .with_context(|| format!("cannot write {file}"))?;
         // So nothing signs with a key that a restart could not load.
         self.read_folder(disk)?;
@@ -146,7 +147,20 @@ impl Store {
             let key = old.get(&name).filter(same).cloned();
             (name.clone(), key.unwrap_or_else(|| Arc::new(Key::new(name, versions))))
         });
-        let keys = Arc::new(keys.collect());
+        self.publish(&old, keys.collect())
+    }
+
+    fn publish(&self, old: &Keys, keys: Keys) -> Result<()> {
+        let (added, removed) = (files_only_in(&keys, old), files_only_in(old, &keys));
+        if !added.is_empty() {
+            // No key signs while a power cut could lose it. A read-only mount may refuse to sync.
+            disk::sync_folder(&self.folder)
+                .or_else(|error| if self.options.read_only { Ok(()) } else { Err(error) })
+                .context("cannot sync the key folder")?;
+        }
+        added.iter().for_each(|added| tracing::info!(added, "found a key file"));
+        removed.iter().for_each(|removed| tracing::info!(removed, "a key file is gone"));
+        let keys = Arc::new(keys);
         *self.keys.write().unwrap_or_else(PoisonError::into_inner) = keys;
         Ok(())
     }
@@ -196,51 +210,10 @@ impl Store {
     }
 }
 
-fn read_key_file(path: &Path) -> io::Result<Zeroizing<Vec<u8>>> {
-    // Opening a pipe would wait for ever.
-    let about = Some(path.metadata()?).filter(fs::Metadata::is_file);
-    let len = about.ok_or(io::Error::other("it is not a file"))?.len().min(MAX_FILE_LEN as u64) + 1;
-    let mut bytes = Zeroizing::new(Vec::with_capacity(len as usize + 64));
-    File::open(path)?.take(len).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-/// A folder that was filled by hand has no such file, and is in the first format.
-fn check_format(folder: &Path) -> Result<()> {
-    let path = folder.join("format");
-    if path.exists() {
-        let text = read_key_file(&path).context("cannot read its file `format`")?;
-        ensure!(
-            text.trim_ascii() == FORMAT.as_bytes(),
-            "its file `format` does not say {FORMAT:?}: a later version of lattisign may have written it"
-        );
-    }
-    Ok(())
-}
-
-/// Becomes the folder's one writer, and tidies up after one that was killed.
-fn claim(folder: &Path) -> Result<File> {
-    disk::create_folder(folder).context("cannot create the folder")?;
-    let lock = File::options().append(true).create(true).open(folder.join("lock"));
-    let lock = lock.context("cannot write in the folder, which only --read-only can do without")?;
-    match lock.try_lock() {
-        Err(TryLockError::WouldBlock) => {
-            bail!("another server is using the folder; add --read-only to serve beside it")
-        }
-        other => other.context("cannot lock the folder")?,
-    }
-    let tidy = || {
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            if entry.file_name().to_string_lossy().starts_with(disk::UNFINISHED) {
-                fs::remove_file(entry.path())?;
-            }
-        }
-        if !folder.join("format").exists() {
-            disk::create_file(&folder.join("format"), format!("{FORMAT}\n").as_bytes())?;
-        }
-        disk::sync_folder(folder)
-    };
-    tidy().context("cannot prepare the folder")?;
-    Ok(lock)
+fn files_only_in(keys: &Keys, others: &Keys) -> Vec<String> {
+    let versions = keys.values().flat_map(|key| key.versions.keys().map(move |n| (&key.name, n)));
+    versions
+        .filter(|(name, n)| others.get(name).is_none_or(|key| !key.versions.contains_key(n)))
+        .map(|(name, &number)| name.file(number))
+        .collect()
 }

@@ -14,7 +14,7 @@ use crate::{Store, limits};
 
 pub async fn create(call: &Call, body: Body) -> Result<Response, Failure> {
     let (algorithm, mut warnings) = parse_creation(&read_for_writing(call, body).await?)?;
-    let (key, is_new) = write(call, move |store, name| store.create(name, algorithm)).await?;
+    let (key, is_new) = call.on_disk(move |store, name| store.create(name, algorithm)).await?;
     if !is_new {
         let existing = key.algorithm().map_err(Failure::internal)?;
         if existing != algorithm {
@@ -30,7 +30,7 @@ pub async fn create(call: &Call, body: Body) -> Result<Response, Failure> {
 
 pub async fn rotate(call: &Call, body: Body) -> Result<Response, Failure> {
     let warnings = check_rotation(&read_for_writing(call, body).await?)?;
-    let key = write(call, Store::rotate).await?.ok_or(Failure::bad("key not found"))?;
+    let key = call.on_disk(Store::rotate).await?.ok_or(Failure::bad("key not found"))?;
     describe(&key, warnings).map(json_response)
 }
 
@@ -50,6 +50,8 @@ pub fn list(call: &Call, grant: &Grant) -> Result<Response, Failure> {
 
 pub async fn jwks(call: &Call) -> Result<Response, Failure> {
     let key = call.key().await?.ok_or(Failure::not_found())?;
+    // An empty set would replace a client's good copy.
+    key.algorithm().map_err(Failure::internal)?;
     // A new version signs at once, so a cached set could lack its key.
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
     Ok((headers, key.jwks.clone()).into_response())
@@ -63,15 +65,4 @@ async fn read_for_writing(call: &Call, body: Body) -> Result<Vec<u8>, Failure> {
         return Err(Failure::new(StatusCode::METHOD_NOT_ALLOWED, message));
     }
     Ok(body::read(body, &call.service.budget, limits::SMALL_BODY).await?.0)
-}
-
-/// Changes the folder. Once begun, that finishes even if the client leaves.
-async fn write<T: Send + 'static>(
-    call: &Call,
-    change: impl FnOnce(&Store, &Name) -> anyhow::Result<T> + Send + 'static,
-) -> Result<T, Failure> {
-    let (service, name) = (call.service.clone(), call.name()?.clone());
-    let work =
-        move || change(&service.store, &name).map_err(|why| Failure::internal(format!("{why:#}")));
-    call.service.budget.compute(work).await
 }

@@ -16,10 +16,10 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 
-use crate::Service;
 use crate::key::{Key, Name};
 use crate::tokens::{Grant, Operation};
 use crate::transit::Failure;
+use crate::{Service, Store};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Route {
@@ -222,8 +222,21 @@ impl Call {
     async fn key(&self) -> Result<Option<Arc<Key>>, Failure> {
         let (store, name) = (&self.service.store, self.name()?);
         if store.is_read_only() && store.is_behind_on(name) {
-            self.service.refresh().await;
+            // Whoever had the turn before may have caught up already.
+            self.on_disk(
+                |store, name| if store.is_behind_on(name) { store.refresh() } else { Ok(()) },
+            )
+            .await?;
         }
         Ok(store.get(name))
+    }
+
+    async fn on_disk<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Store, &Name) -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let name = self.name()?.clone();
+        let result = self.service.on_disk(move |store| work(store, &name)).await;
+        result.map_err(|why| Failure::internal(format!("{why:#}")))
     }
 }

@@ -1,7 +1,5 @@
 //! Signing and verifying: a small single request joins its key's queue, and any other gets a core.
 
-use std::sync::Arc;
-
 use axum::body::Body;
 use axum::response::Response;
 
@@ -15,25 +13,27 @@ const MEMORY_PER_SIGNATURE: usize = 11 * 1024;
 const MEMORY_PER_VERDICT: usize = 1024;
 
 pub async fn sign(call: &Call, body: Body) -> Result<Response, Failure> {
-    let key = call.key().await?.ok_or(Failure::bad("signing key not found"))?;
-    respond(call, body, key, sign::coalesced, sign::direct, MEMORY_PER_SIGNATURE).await
+    let missing = "signing key not found";
+    respond(call, body, missing, sign::coalesced, sign::direct, MEMORY_PER_SIGNATURE).await
 }
 
 pub async fn verify(call: &Call, body: Body) -> Result<Response, Failure> {
-    let key = call.key().await?.ok_or(Failure::bad("signature verification key not found"))?;
-    respond(call, body, key, verify::coalesced, verify::direct, MEMORY_PER_VERDICT).await
+    let missing = "signature verification key not found";
+    respond(call, body, missing, verify::coalesced, verify::direct, MEMORY_PER_VERDICT).await
 }
 
 async fn respond(
     call: &Call,
     body: Body,
-    key: Arc<Key>,
+    missing: &'static str,
     coalesced: impl AsyncFnOnce(&Key, &Request<'_>) -> Result<Answer, Failure>,
     direct: fn(&Key, &Request) -> Result<Answer, Failure>,
     memory_per_item: usize,
 ) -> Result<Response, Failure> {
     let service = &call.service;
     let (bytes, mut loan) = body::read(body, &service.budget, limits::BODY).await?;
+    // Only now, or a slow body could keep a retired key in use.
+    let key = call.key().await?.ok_or(Failure::bad(missing))?;
     let mut items = None;
     if bytes.len() <= limits::SMALL_BODY {
         let request = Request::parse(&bytes, call.hash.as_deref())?;

@@ -33,6 +33,17 @@ pub fn parse_creation(body: &[u8]) -> Result<(Algorithm, Vec<String>), Failure> 
     let algorithm =
         algorithm.ok_or_else(|| Failure::bad(format!("invalid parameter set: {TYPES}")))?;
 
+    Ok((algorithm, finish(parameters)?))
+}
+
+/// Warnings.
+pub fn check_rotation(body: &[u8]) -> Result<Vec<String>, Failure> {
+    let mut parameters = Parameters::parse(body)?;
+    parameters.refuse(&["type", "parameter_set"], "a new version has the type of the last")?;
+    finish(parameters)
+}
+
+fn finish(mut parameters: Parameters) -> Result<Vec<String>, Failure> {
     parameters
         .refuse(&["exportable", "allow_plaintext_backup"], "no route returns a private key")?;
     parameters.refuse(&["auto_rotate_period"], "call rotate on a schedule instead")?;
@@ -45,17 +56,6 @@ pub fn parse_creation(body: &[u8]) -> Result<(Algorithm, Vec<String>), Failure> 
         "hybrid_key_type_pqc",
     ];
     parameters.refuse(&others, "these are plain ML-DSA keys")?;
-    Ok((algorithm, finish(parameters)?))
-}
-
-/// Warnings.
-pub fn check_rotation(body: &[u8]) -> Result<Vec<String>, Failure> {
-    let mut parameters = Parameters::parse(body)?;
-    parameters.refuse(&["type", "parameter_set"], "a new version has the type of the last")?;
-    finish(parameters)
-}
-
-fn finish(mut parameters: Parameters) -> Result<Vec<String>, Failure> {
     parameters.refuse(&["managed_key_name", "managed_key_id"], "keys are files")?;
     parameters.ignore(&["name"]);
     Ok(parameters.into_warnings())

@@ -54,7 +54,10 @@ impl<'a> Request<'a> {
         let is_mu = is_mu(hash.or(named.as_deref()), parameters.flag("prehashed")?, &mut warnings)?;
 
         let single = Message::take(&mut parameters)?;
-        let batch = parameters.batch()?.map(|items| items.into_iter().map(Item::new).collect());
+        let mut first_warning = None;
+        let item = |parameters| Item::new(parameters, &mut first_warning);
+        let batch = parameters.batch()?.map(|items| items.into_iter().map(item).collect());
+        warnings.extend(first_warning.map(|warning| format!("in batch_input: {warning}")));
         // The last two are RSA's, and Vault ignores them for any other key.
         parameters.ignore(&["name", "reference", "signature_algorithm", "salt_length"]);
         warnings.extend(parameters.into_warnings());
@@ -113,13 +116,18 @@ fn is_mu(hash: Option<&str>, prehashed: bool, warnings: &mut Vec<String>) -> Res
 }
 
 impl<'a> Item<'a> {
-    fn new(parameters: Result<Parameters<'a>, Failure>) -> Self {
+    fn new(
+        parameters: Result<Parameters<'a>, Failure>,
+        first_warning: &mut Option<String>,
+    ) -> Self {
         let mut reference = Cow::default();
         let message = parameters.and_then(|mut parameters| {
             reference = parameters.text("reference")?.unwrap_or_default();
             let shared = ["key_version", "prehashed", "hash_algorithm", "marshaling_algorithm"];
             parameters.refuse(&shared, "it belongs beside batch_input, not in an item")?;
-            Message::take(&mut parameters)
+            let message = Message::take(&mut parameters)?;
+            *first_warning = first_warning.take().or_else(|| parameters.into_warnings().pop());
+            Ok(message)
         });
         Self { reference, message }
     }

@@ -20,7 +20,8 @@
 //! ```
 //!
 //! The `_async` calls work under any runtime. They do their work inside `poll`, at most 64 requests'
-//! worth. Dropping one, or never polling it again, harms no other request.
+//! worth. Dropping one harms no other request. One that is kept and never polled holds up nobody, but
+//! keeps its place in the queue until another caller does its work.
 //!
 //! A child process must not use a queue that was in use when it was forked.
 
