@@ -3,6 +3,8 @@
 #[cfg(target_arch = "x86_64")]
 use crate::lanes::{Avx2, Avx512};
 use crate::lanes::{KeccakLanes, Portable};
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+use crate::lanes::{Neon, NeonSha3};
 
 /// A set of vector instructions that this CPU is known to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +17,10 @@ pub(crate) enum Token {
     Avx2(Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx512),
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    Neon(Neon),
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    NeonSha3(NeonSha3),
 }
 
 /// Compiles `$body` once for each back end, with its instructions enabled, and runs the chosen one.
@@ -38,6 +44,16 @@ macro_rules! dispatch {
                 #[inline(always)]
                 move || $body,
             ),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            $crate::backend::Token::Neon($simd) => $simd.enter(
+                #[inline(always)]
+                move || $body,
+            ),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            $crate::backend::Token::NeonSha3($simd) => $simd.enter(
+                #[inline(always)]
+                move || $body,
+            ),
         }
     };
 }
@@ -45,7 +61,7 @@ pub(crate) use dispatch;
 
 impl Backend {
     /// The name of every back end, whether or not this CPU can run it.
-    pub const NAMES: [&str; 3] = ["portable", "avx2", "avx512"];
+    pub const NAMES: [&str; 5] = ["portable", "avx2", "avx512", "neon", "neon-sha3"];
 
     const PORTABLE: Self = Self(Token::Portable(Portable));
 
@@ -57,6 +73,15 @@ impl Backend {
             Avx2::detect().map(|token| Self(Token::Avx2(token))),
             #[cfg(target_arch = "x86_64")]
             Avx512::detect().map(|token| Self(Token::Avx512(token))),
+            // Our lanes are laid out for little-endian memory.
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Neon::detect()
+                .filter(|_| cfg!(target_endian = "little"))
+                .map(|token| Self(Token::Neon(token))),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            NeonSha3::detect()
+                .filter(|_| cfg!(target_endian = "little"))
+                .map(|token| Self(Token::NeonSha3(token))),
         ];
         detected.into_iter().flatten()
     }
@@ -74,6 +99,10 @@ impl Backend {
             Token::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
             Token::Avx512(_) => "avx512",
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Token::Neon(_) => "neon",
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Token::NeonSha3(_) => "neon-sha3",
         }
     }
 

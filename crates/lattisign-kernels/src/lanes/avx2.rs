@@ -4,13 +4,15 @@
 
 use core::arch::x86_64::*;
 
-use super::x86::{read, write};
+use super::intrinsics::{Plain, SET_BITS, read, write};
 use super::{Ints, KeccakLanes, Simd, Words, copy_truncated, zero_extended};
 
 token! {
     /// Proof of AVX2, and of the bit instructions that came with it.
-    Avx2: "avx2", "bmi1", "bmi2", "popcnt"
+    Avx2, is_x86_feature_detected: "avx2", "bmi1", "bmi2", "popcnt"
 }
+
+impl Plain for __m256i {}
 
 #[derive(Clone, Copy)]
 pub(crate) struct I32x8(__m256i);
@@ -22,17 +24,6 @@ operators!(I32x8: Add::add = _mm256_add_epi32, Sub::sub = _mm256_sub_epi32, Mul:
 operators!(I32x8: BitAnd::bitand = _mm256_and_si256, BitOr::bitor = _mm256_or_si256, BitXor::bitxor = _mm256_xor_si256);
 shifts!(I32x8: Shl::shl = _mm256_sll_epi32, Shr::shr = _mm256_sra_epi32);
 operators!(X64x4: Add::add = _mm256_add_epi64, Sub::sub = _mm256_sub_epi64, BitXor::bitxor = _mm256_xor_si256);
-
-/// For each byte, the positions of its set bits, one to a byte.
-static SET_BITS: [u64; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 1;
-    while byte < 256 {
-        table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
-        byte += 1;
-    }
-    table
-};
 
 impl Simd for Avx2 {
     const WIDTH: usize = 8;

@@ -4,13 +4,15 @@
 
 use core::arch::x86_64::*;
 
-use super::x86::{read, write};
+use super::intrinsics::{Plain, read, write};
 use super::{Ints, KeccakLanes, Simd, Words};
 
 token! {
     /// Proof of AVX-512.
-    Avx512: "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
+    Avx512, is_x86_feature_detected: "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
 }
+
+impl Plain for __m512i {}
 
 #[derive(Clone, Copy)]
 pub(crate) struct I32x16(__m512i);
@@ -115,6 +117,11 @@ impl Ints for I32x16 {
 
     #[inline(always)]
     fn compress(self, keep: u32) -> Self {
+        if cfg!(lattisign_msan) {
+            // MemorySanitizer does not model this instruction, and would report the values as a leak.
+            let lanes = read(&core::array::from_fn::<i32, 16, _>(|i| i as i32));
+            return self.permute(Self(registers!(_mm512_maskz_compress_epi32(keep as u16, lanes))));
+        }
         Self(registers!(_mm512_mask_compress_epi32(self.0, keep as u16, self.0)))
     }
 

@@ -1,11 +1,14 @@
 //! The lane operations that a back end supplies.
 //!
-//! A token (`Portable`, `Avx2`, `Avx512`) exists only if the CPU has its instructions, and a vector
+//! A token, such as `Avx2`, exists only if the CPU has its instructions, and a vector
 //! can be made only from a token or another vector. So every operation here is safe to call.
 //! Loads and stores use the front of their slice, and panic if it is too short.
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+#[macro_use]
+mod intrinsics;
 #[cfg(target_arch = "x86_64")]
 #[macro_use]
 mod x86;
@@ -13,8 +16,12 @@ mod x86;
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
 mod portable;
 
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+pub(crate) use neon::{Neon, NeonSha3};
 pub(crate) use portable::Portable;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use {avx2::Avx2, avx512::Avx512};
