@@ -1,39 +1,55 @@
-"""Fails if optimised code divides anywhere but in the functions known to divide public lengths.
+"""Fails if our optimised code divides anywhere but in the places known to divide public values.
 
-A division's time depends on its operands. Arguments are the compiled libraries to scan.
+A division's time depends on its operands. The argument is a program with line tables and v0 symbol
+names, in which generic code bears the names of the types that it was compiled for.
 """
 
 import re
 import subprocess
 import sys
 
-# The first two split or count batches, and the others find the length of zipped iterators.
-PUBLIC = re.compile(
-    r"lattisign::(threads|signature)::|ZipImpl<A,B>>::new$|TrustedRandomAccessNoCoerce::size$"
+OURS = re.compile(r"lattisign|taint::|subtle::|base64ct::|chacha20::")
+DIVISION = re.compile(
+    r"^ *([0-9a-f]+):\t(?:i?div[bwlq]?\s|v?div[sp][sd]\s|.*<__u?(?:div|mod)ti3)", re.MULTILINE
 )
+PLANTED = "lattisign-timing/src/bin/taint/main.rs"
+# Each is a file that never sees a secret, or a file and a function.
+PUBLIC = [
+    r"lattisign/src/(message|signature|threads)\.rs",
+    r"lattisign-compact/src/plan\.rs",
+    r"lattisign-compact/src/check/cocyclic\.rs .*::public_ratio$",
+    r"lattisign-compact/src/moduli\.rs .*Generator>::new\b",
+    r"lattisign-compact/src/schemes/squirrels/mod\.rs .*::is_in_lattice$",
+]
 
 
-def dividing_functions(library: str) -> tuple[int, set[str]]:
-    """How many functions there are, and the names of those that divide."""
-    command = ["objdump", "--disassemble", "--reloc", "--demangle", "--no-show-raw-insn", library]
-    listing = subprocess.run(command, capture_output=True, text=True, check=False).stdout
-    functions = re.findall(r"^[0-9a-f]+ <(.*)>:\n((?:.+\n)*)", listing, flags=re.MULTILINE)
-    division = re.compile(r"\t(?:[isu]?div[bwlq]?|v?div[sp][sd])\s|__u?(?:div|mod)[dt]i3")
-    return len(functions), {name for name, body in functions if division.search(body)}
+def run(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def source(program: str, address: str, symbol: str) -> str:
+    """The innermost of our files that was inlined at this address, and the function that it ended in."""
+    frames = run("addr2line", "--exe", program, "--inlines", address)
+    ours = re.search(r"crates/(lattisign.*\.rs):", frames)
+    return f"{ours[1] if ours else 'elsewhere'} {symbol}"
 
 
 def main() -> None:
-    dividing: set[str] = set()
-    for library in sys.argv[1:]:
-        count, names = dividing_functions(library)
-        if count == 0:
-            sys.exit(f"{library} holds no machine code")
-        dividing |= names
-    if not dividing:
-        sys.exit("the scan missed even the divisions of public lengths")
-    if unexpected := sorted(name for name in dividing if not PUBLIC.search(name)):
+    program = sys.argv[1]
+    listing = run("objdump", "--disassemble", "--demangle", "--no-show-raw-insn", program)
+    functions = re.findall(r"^[0-9a-f]+ <(.*)>:\n((?:.+\n)*)", listing, re.MULTILINE)
+    places = {
+        source(program, address, symbol)
+        for symbol, body in functions
+        if OURS.search(symbol)
+        for address in DIVISION.findall(body)
+    }
+    planted = {place for place in places if place.startswith(PLANTED) and "planted" in place}
+    if len(planted) != 2:
+        sys.exit("the scan missed a planted division")
+    if unexpected := sorted(p for p in places - planted if not any(re.match(known, p) for known in PUBLIC)):
         sys.exit("unexpected divisions in:\n  " + "\n  ".join(unexpected))
-    print(f"divisions: {len(dividing)} functions, all on public lengths")
+    print(f"divisions: {len(places - planted)} places, all on public values")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import shutil
 import signal
 import socket
 import threading
@@ -140,6 +141,15 @@ def test_a_retired_version_stops_signing_and_its_number_is_not_used_again(server
     eventually(lambda: "ignoring SIGHUP" in server.log.read_text())
     server.stop()
     assert serve().post("keys/k", type="mldsa-44")["keys"].keys() == {"3"}
+
+
+def test_a_folder_of_format_1_opens(serve):
+    sample = Path(__file__).parent.parent / "samples/service"
+    shutil.copytree(sample / "keys", "keys")
+    server = serve(token="a-sample-token-that-guards-nothing")
+    signature = (sample / "signature.txt").read_text().strip()
+    assert server.post("verify/app", input=b64(b"m"), signature=signature)["valid"]
+    assert server.post("keys/app/rotate")["keys"].keys() == {"1", "2", "4"}
 
 
 def test_tokens_are_held_to_their_operations_and_keys(serve):

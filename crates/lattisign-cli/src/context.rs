@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use lattisign::{Algorithm, Error, Prehash, Signer, SigningKey, Verifier, VerifyingKey};
 use serde_json::{Value, json};
 
-use crate::args::{Binding, Sign, Verify};
+use crate::args::{Binding, Manner, Sign, Verify};
 use crate::keys;
 
 /// For files and tokens, so that other tools verify them as they are.
@@ -66,10 +66,11 @@ impl<'a> Bound<'a, SigningKey> {
         Self::new(key, algorithm, &args.binding, default_context, args.common.threads())
     }
 
-    pub fn signer(&self, deterministic: bool) -> Result<Signer<'_>, Error> {
+    pub fn signer(&self, manner: Manner) -> Result<Signer<'_>, Error> {
         let signer = self.key.signing().context(self.context)?.threads(self.threads);
         let signer = self.prehash.into_iter().try_fold(signer, Signer::prehash)?;
-        Ok(if deterministic { signer.deterministic() } else { signer })
+        let signer = signer.verify_after_signing(manner.verify_after_signing);
+        Ok(if manner.deterministic { signer.deterministic() } else { signer })
     }
 }
 

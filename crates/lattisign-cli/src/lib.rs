@@ -26,6 +26,9 @@ use std::ffi::OsString;
 use clap::Parser;
 
 use crate::args::Cli;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub use crate::manifest::Manifest;
 use crate::terminal::note;
 
 /// How a command turned out.

@@ -19,6 +19,7 @@ pub struct Manifest(pub BTreeMap<Vec<u8>, Digest>);
 const ESCAPES: [(u8, u8); 3] = [(b'\\', b'\\'), (b'\n', b'n'), (b'\r', b'r')];
 
 impl Manifest {
+    /// One line for each name, in order.
     pub fn to_bytes(&self) -> Vec<u8> {
         let letter =
             |byte: u8| ESCAPES.iter().find(|escape| escape.0 == byte).map(|escape| escape.1);

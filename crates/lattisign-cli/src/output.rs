@@ -102,7 +102,11 @@ pub fn is_stream(path: &Path) -> bool {
     let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
         .iter()
         .any(|name| path.starts_with(name));
-    is_descriptor || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+    let is_device = cfg!(windows)
+        && ["nul", "con"].iter().any(|name| path.as_os_str().eq_ignore_ascii_case(name));
+    is_descriptor
+        || is_device
+        || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 /// Prints text, with an error in place of `println!`'s panic.

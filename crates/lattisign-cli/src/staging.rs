@@ -41,8 +41,16 @@ fn delete_on_interrupt() {
     });
 }
 
-#[cfg(not(unix))]
-fn delete_on_interrupt() {}
+#[cfg(windows)]
+fn delete_on_interrupt() {
+    /// Windows's own code for a program ended by Ctrl-C.
+    const INTERRUPTED: i32 = 0xc000_013a_u32 as i32;
+    let _ = ctrlc::set_handler(|| {
+        let mut hidden = hidden();
+        hidden.clear();
+        std::process::exit(INTERRUPTED);
+    });
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -68,6 +76,7 @@ pub struct Staged {
 }
 
 impl Staged {
+    #[cfg_attr(windows, expect(unused_variables, reason = "a file takes its folder's permissions"))]
     pub fn create(target: &Path, access: Access) -> Result<(Self, File)> {
         // Find out now what would stop the rename, while nothing has been replaced.
         let existing = match target.symlink_metadata() {

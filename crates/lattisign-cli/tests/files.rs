@@ -71,7 +71,13 @@ fn each_file_of_a_folder_gets_its_own_verdict() {
         .exits(1, "cut short")
         .exits(1, "a key of ML-DSA-65")
         .exits(1, "new.sig is missing");
-    assert_eq!(ran.failed("path"), json!(["d/0/0502", "d/1/0007", "d/1/1099", "d/new"]));
+    assert_eq!(
+        ran.failed("path"),
+        json!(
+            ["d/0/0502", "d/1/0007", "d/1/1099", "d/new"]
+                .map(|path| path.replace('/', std::path::MAIN_SEPARATOR_STR))
+        )
+    );
 }
 
 #[test]

@@ -74,7 +74,8 @@ fn a_signed_list_is_still_held_to_the_rules() {
     verify(String::new()).exits(2, "nothing to verify");
     verify(format!("\\{ABC}  a\\t\n")).exits(2, "unknown escape");
     verify(format!("{}  a\n", &ABC[..64])).exits(2, "line 1: it is not a SHA-512 digest");
-    let outside = dir.path("outside").display().to_string();
+    let outside =
+        if cfg!(unix) { dir.path("outside").display().to_string() } else { "/outside".into() };
     for (name, fault) in [
         (&outside[..], "absolute"),
         (".//a", "absolute"),

@@ -44,6 +44,7 @@ impl Modulus {
 
     /// For |x| ≤ 2^63 · w.
     pub(crate) fn reduce_signed(self, x: i128) -> u64 {
+        debug_assert!(x.unsigned_abs() <= u128::from(self.value) << 63);
         self.reduce((u128::from(self.value) << 63).wrapping_add_signed(x))
     }
 

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use crate::backend::{Backend, dispatch};
 use crate::field::{Q, canonical};
 use crate::lanes::{Ints, MAX_WIDTH, Simd};
-use crate::poly::{N, Poly, offsets, within};
+use crate::poly::{N, Poly, all_below, offsets, within};
 use crate::shake::RATE_128;
 
 /// The rounding modulus.
@@ -74,8 +74,9 @@ impl Backend {
         (digits, ends)
     }
 
-    /// Small: scales each 16-bit value into [−η, η]. It rejects none, so its time is constant.
+    /// Small: scales each 16-bit value into [−η, η], for η below 2^14. It rejects none, so its time is constant.
     pub fn sample_small(self, eta: i32, bytes: &[u8; SMALL_BYTES], poly: &mut Poly) {
+        debug_assert!((1..1 << 14).contains(&eta));
         dispatch!(self, |simd| for at in pair_offsets(simd) {
             let (words, mask) = (simd.load_bytes(&bytes[2 * at..]), simd.splat(0xffff));
             let (range, eta) = (simd.splat(2 * eta + 1), simd.splat(eta));
@@ -202,9 +203,4 @@ fn divide_by_p<S: Simd>(simd: S, x: S::Ints) -> S::Ints {
 #[inline(always)]
 fn low<S: Simd>(simd: S, c: S::Ints) -> S::Ints {
     c * simd.splat(2015) + divide_by_p(simd, (c << 5) + simd.splat(P - 1))
-}
-
-/// Whether every coefficient is in [0, bound). For debug assertions.
-fn all_below(poly: &Poly, bound: i32) -> bool {
-    poly.0.iter().fold(true, |all, &x| all & ((x as u32) < bound as u32))
 }

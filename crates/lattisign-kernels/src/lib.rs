@@ -52,5 +52,5 @@ pub use prefetch::prefetch;
 pub use product::{Matrix, Multiplier};
 pub use rounding::{D, Gamma2, Hints};
 pub use sampling::LONG_ROW;
-pub use secret::{Wiped, declassify, with_deeply_wiped_stack, with_wiped_stack};
+pub use secret::{Wiped, declassify, declassify_all, with_deeply_wiped_stack, with_wiped_stack};
 pub use shake::{Job, Shake256};

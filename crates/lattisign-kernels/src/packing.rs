@@ -23,6 +23,7 @@ impl Packing {
     /// BitPack: coefficients in (top − 2^bits, top], stored as their distance below `top` ≥ 0.
     #[inline]
     pub const fn below(top: i32, bits: u32) -> Self {
+        assert!(0 <= top && top < 1 << 24);
         Self { ceiling: top + 1, ..Self::unsigned(bits) }
     }
 

@@ -34,6 +34,11 @@ pub(crate) fn within(values: &[i32; N], bound: i32) -> bool {
     values.iter().fold(true, |all, value| all & (value.unsigned_abs() <= bound as u32))
 }
 
+/// Whether every coefficient is in [0, bound). For debug assertions.
+pub(crate) fn all_below(poly: &Poly, bound: i32) -> bool {
+    poly.0.iter().fold(true, |all, &x| all & ((x as u32) < bound as u32))
+}
+
 /// Where each vector of a polynomial starts.
 #[inline(always)]
 pub(crate) fn offsets<S: Simd>(_: S) -> impl Iterator<Item = usize> {
@@ -109,7 +114,7 @@ impl Backend {
 
     /// Whether ‖poly‖∞ < bound, for coefficients below 2^30 in size. All of them are examined.
     pub fn norm_below(self, poly: &Poly, bound: i32) -> bool {
-        debug_assert!(within(&poly.0, (1 << 30) - 1));
+        debug_assert!(within(&poly.0, (1 << 30) - 1) && (1..1 << 30).contains(&bound));
         dispatch!(self, |simd| {
             let mut any = simd.splat(0);
             for at in offsets(simd) {
@@ -123,6 +128,7 @@ impl Backend {
     /// Inputs are below 2^29 in size. All coefficients are examined.
     pub fn add_and_check(self, sum: &mut Poly, addend: &Poly, part: Part, bound: i32) -> bool {
         debug_assert!(within(&sum.0, (1 << 29) - 1) && within(&addend.0, (1 << 29) - 1));
+        debug_assert!((1..1 << 30).contains(&bound));
         dispatch!(self, |simd| {
             let mut any = simd.splat(0);
             for at in offsets(simd) {

@@ -89,12 +89,12 @@ impl Matrix {
         &self.lines[(at / MAX_WIDTH * self.rows + row) * self.columns..]
     }
 
-    /// Multiplies by `vector`, and divides by 256 ready for [`Backend::inverse_ntt`].
+    /// Multiplies by `vector`, which is not empty, and divides by 256 ready for [`Backend::inverse_ntt`].
     /// Columns beyond the vector's length are left out.
     ///
     /// Values are at most 10 q in size going in, and 3q/4 coming out.
     pub fn multiply(&self, vector: &[NttPoly], out: &mut [NttPoly]) {
-        assert!(out.len() == self.rows && vector.len() <= self.columns);
+        assert!(out.len() == self.rows && (1..=self.columns).contains(&vector.len()));
         debug_assert!(vector.iter().all(|poly| within(&poly.0, NTT_BOUND)));
         // A constant length keeps the vector's lanes in registers across the rows.
         match vector.len() {

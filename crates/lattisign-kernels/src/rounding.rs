@@ -3,7 +3,7 @@
 use crate::backend::{Backend, dispatch};
 use crate::field::{Q, canonical};
 use crate::lanes::{Ints, Simd};
-use crate::poly::{N, Poly, offsets, within};
+use crate::poly::{N, Poly, all_below, offsets, within};
 
 /// Bits that Power2Round drops from t.
 pub const D: u32 = 13;
@@ -141,7 +141,7 @@ impl Backend {
     /// Algorithm 39, given the parts: marks where `w1` is not the high bits of `w1 · 2γ2 + low`.
     /// Coefficients of `low` are below 2^29 in size. Beyond 2γ2, no hint leads back to `w1`.
     pub fn make_hints(self, gamma2: Gamma2, w1: &Poly, low: &Poly) -> Hints {
-        debug_assert!(within(&w1.0, gamma2.steps() - 1) && within(&low.0, 1 << 29));
+        debug_assert!(all_below(w1, gamma2.steps()) && within(&low.0, 1 << 29));
         dispatch!(self, |simd| {
             let mut hints = Hints::default();
             for at in offsets(simd) {

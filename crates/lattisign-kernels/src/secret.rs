@@ -82,6 +82,22 @@ fn wiping<const BYTES: usize, R>(work: impl FnOnce() -> R) -> R {
 /// The barrier makes the compiler finish computing the value first, so that it cannot turn a later
 /// branch on it into earlier branches on its secret inputs.
 #[inline(always)]
-pub fn declassify<T>(value: T, _reason: &'static str) -> T {
-    core::hint::black_box(value)
+pub fn declassify<T: Copy>(mut value: T, reason: &'static str) -> T {
+    declassify_all(core::slice::from_mut(&mut value), reason);
+    value
+}
+
+/// As [`declassify`], in place, for each value of a slice. It does not follow pointers.
+#[inline(always)]
+pub fn declassify_all<T: Copy>(values: &mut [T], _reason: &'static str) {
+    #[cfg(lattisign_taint)]
+    #[allow(unsafe_code)]
+    {
+        // SAFETY: `lattisign-timing` defines this, and it changes only the checker's view of memory.
+        unsafe extern "C" {
+            safe fn lattisign_mark_public(start: *mut u8, len: usize);
+        }
+        lattisign_mark_public(values.as_mut_ptr().cast(), size_of_val(values));
+    }
+    core::hint::black_box(values.as_mut_ptr());
 }

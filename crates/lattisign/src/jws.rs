@@ -74,6 +74,11 @@ impl<'a> Signer<'a> {
         Self { signer: self.signer.deterministic(), ..self }
     }
 
+    /// As [`crate::Signer::verify_after_signing`].
+    pub fn verify_after_signing(self, verify: bool) -> Self {
+        Self { signer: self.signer.verify_after_signing(verify), ..self }
+    }
+
     /// As [`crate::Signer::threads`].
     pub fn threads(self, count: usize) -> Self {
         Self { signer: self.signer.threads(count), ..self }

@@ -6,7 +6,9 @@
 use core::ops::Range;
 
 use lattisign_kernels::parts::{part, part_mut};
-use lattisign_kernels::{Backend, Hints, Multiplier, NttPoly, Part, Poly, Wiped, declassify};
+use lattisign_kernels::{
+    Backend, Hints, Multiplier, NttPoly, Part, Poly, Wiped, declassify, declassify_all,
+};
 
 use crate::expand::{INDEXED_SEED_LEN, index_seed};
 use crate::params::{DIGEST_LEN, MAX_K, Params};
@@ -139,7 +141,7 @@ impl<'a, R: Recipe> Round<'a, R> {
             seeds,
             params.c_tilde_len,
         );
-        let seeds = declassify(seeds, "c̃ is a hash of w1, and tells nothing without a response");
+        declassify_all(seeds, "c̃ is a hash of w1, and tells nothing without a response");
         backend.sample_in_ball_vartime(
             params.tau,
             seeds,
@@ -222,13 +224,14 @@ impl<'a, R: Recipe> Round<'a, R> {
             return false;
         }
 
-        let (h, z) = declassify((h, z), "these are the signature");
+        declassify_all(&mut h, "the hints are part of the signature");
         let (c_tilde, rest) = signature.split_at_mut(params.c_tilde_len);
         let (packed_z, packed_hints) = rest.split_at_mut(params.z_len());
         c_tilde.copy_from_slice(part(&self.challenge_seeds, slot, params.c_tilde_len));
         for (i, z) in z.iter().enumerate() {
             backend.pack(params.z_packing(), z, part_mut(packed_z, i, params.z_packing().bytes()));
         }
+        declassify_all(packed_z, "z is part of the signature");
         hints::pack(params, &h, packed_hints);
         true
     }

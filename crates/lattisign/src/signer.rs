@@ -6,8 +6,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt;
 
-use lattisign_kernels::Wiped;
 use lattisign_kernels::parts::parts;
+use lattisign_kernels::{Wiped, with_wiped_stack};
 use zeroize::Zeroize;
 
 use crate::message::{Framing, with_slices};
@@ -182,7 +182,7 @@ pub(crate) fn check_for_faults(
     threads: Threads,
 ) -> Result<(), Error> {
     let each: Vec<_> = parts(signatures, key.algorithm.signature_len()).collect();
-    if verification::verify(key, mus, &each, threads).contains(&false) {
+    if with_wiped_stack(|| verification::verify(key, mus, &each, threads)).contains(&false) {
         signatures.zeroize();
         return Err(Error::Fault);
     }

@@ -5,7 +5,9 @@ use alloc::vec;
 use core::fmt;
 
 use lattisign_kernels::parts::{part_mut, parts};
-use lattisign_kernels::{Backend, Multiplier, Poly, Shake256, Wiped, declassify, with_wiped_stack};
+use lattisign_kernels::{
+    Backend, Multiplier, Poly, Shake256, Wiped, declassify, declassify_all, with_wiped_stack,
+};
 use subtle::ConstantTimeEq;
 
 use crate::expand::{expand_a, expand_s};
@@ -174,7 +176,7 @@ impl PrivateKey {
     /// Lines 3 and 5 to 10 of Algorithm 6, where `s` is s1 and then s2.
     fn derive(backend: Backend, algorithm: Algorithm, rho: &[u8], key: &[u8], s: &[Poly]) -> Self {
         let params = algorithm.params();
-        let rho = declassify(rho, "ρ is part of the public key");
+        let rho = &declassify(rho.as_chunks::<SEED_LEN>().0[0], "ρ is part of the public key");
         let (s1, s2) = s.split_at(params.l);
         let matrix = expand_a(backend, params, rho);
 
@@ -208,7 +210,7 @@ impl PrivateKey {
         }
 
         public[..SEED_LEN].copy_from_slice(rho);
-        let public = declassify(public, "this is the public key");
+        declassify_all(&mut public, "this is the public key");
         let public = VerifyingKey::complete(backend, algorithm, public.into(), matrix);
         head[..SEED_LEN].copy_from_slice(rho);
         head[SEED_LEN..2 * SEED_LEN].copy_from_slice(key);
@@ -313,6 +315,8 @@ mod tests {
             assert_eq!(careful.sign_batch_into(["m", "n"], &mut buffer), Err(Error::Fault));
             assert_eq!(buffer, [0; 2 * 2420]);
             let careful = crate::coalesce::Signer::new(&key).verify_after_signing(true);
+            assert_eq!(careful.sign("m"), Err(Error::Fault));
+            let careful = crate::jws::Signer::new(&key).unwrap().verify_after_signing(true);
             assert_eq!(careful.sign("m"), Err(Error::Fault));
         }
     }

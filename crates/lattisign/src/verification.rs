@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use lattisign_kernels::parts::{part, part_mut, parts, parts_mut};
-use lattisign_kernels::{MAX_LANES, NttPoly, Poly, prefetch};
+use lattisign_kernels::{MAX_LANES, NttPoly, Poly, Wiped, prefetch};
 
 use crate::params::{DIGEST_LEN, Params};
 use crate::threads::Threads;
@@ -63,8 +63,9 @@ struct Workspace<'a> {
     challenges: Vec<Poly>,
     /// For each slot, μ ‖ w1Encode(w1').
     transcripts: Vec<u8>,
-    /// NTT(z), NTT(c) and then NTT(w'), for the slot in hand.
-    transformed: Vec<NttPoly>,
+    /// NTT(z), NTT(c) and then NTT(w'), for the slot in hand. Wiped, in case the signature is a
+    /// faulty one of our own.
+    transformed: Wiped<NttPoly>,
     poly: Poly,
 }
 
@@ -77,7 +78,7 @@ impl<'a> Workspace<'a> {
             challenge_seeds: vec![0; slots * params.c_tilde_len],
             challenges: vec![Poly::default(); slots],
             transcripts: vec![0; slots * params.transcript_len()],
-            transformed: vec![NttPoly::default(); params.l + 1 + params.k],
+            transformed: Wiped::new(params.l + 1 + params.k),
             poly: Poly::default(),
         }
     }

@@ -3,6 +3,7 @@
 mod common;
 
 use common::{SEED, backends};
+use lattisign::keyfile::Form;
 use lattisign::{Algorithm, internals};
 use lattisign_testing::heap::{Watcher, freed_by, leaks, peak_and_kept};
 use shake::{ExtendableOutput, Shake256};
@@ -43,7 +44,9 @@ fn no_secret_is_freed_unwiped() {
                     internals::from_seed(backend, algorithm, &SEED),
                     internals::from_expanded(backend, algorithm, &expanded),
                 ] {
-                    key.unwrap().signing().deterministic().sign_batch(["m"; 9]).unwrap();
+                    let key = key.unwrap();
+                    key.signing().deterministic().sign_batch(["m"; 9]).unwrap();
+                    lattisign::coalesce::Signer::new(&key).deterministic().sign("m").unwrap();
                 }
             });
             assert!(!leaks(&freed, &secrets));
@@ -65,6 +68,31 @@ fn a_prepared_key_is_small() {
         let (_, kept) = peak_and_kept(|| internals::from_seed(backend, Algorithm::MlDsa87, &SEED));
         assert!((64_000..160_000).contains(&kept));
     }
+}
+
+#[test]
+fn a_file_of_many_keys_is_read_in_little_memory() {
+    let pem = |i| lattisign::SigningKey::from_seed(Algorithm::MlDsa87, &[i; 32])?.to_pem();
+    let file: String = (0..200).map(|i| pem(i).unwrap().to_string()).collect();
+    let (peak, _) = peak_and_kept(|| lattisign::VerifyingKey::load(&file).unwrap_err());
+    assert!(peak < 500_000, "{peak}");
+}
+
+#[test]
+fn reading_and_writing_key_files_frees_no_secret() {
+    let key = lattisign::SigningKey::from_seed(Algorithm::MlDsa44, &SEED).unwrap();
+    let (pem, jwk) = (key.to_pem().unwrap(), key.to_jwk().unwrap());
+    let spelt = [&pem.as_bytes()[62..], &jwk.as_bytes()[jwk.len() - 40..]];
+    let secrets = [&SEED, &key.expanded()[32..], &key.expanded()[128..], spelt[0], spelt[1]];
+    let work = || {
+        for form in [Form::Seed, Form::Expanded, Form::Both] {
+            let writer = key.export().form(form);
+            lattisign::SigningKey::load(&*writer.to_pem().unwrap()).unwrap();
+            lattisign::SigningKey::load(&*writer.to_der().unwrap()).unwrap();
+        }
+        lattisign::SigningKey::load(&*key.to_jwk().unwrap()).unwrap();
+    };
+    assert!(!leaks(&freed_by(work), &secrets));
 }
 
 #[test]

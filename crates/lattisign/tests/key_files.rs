@@ -440,3 +440,17 @@ fn damaged_files_never_panic_and_redundant_ones_never_change_key() {
         }
     }
 }
+
+#[test]
+fn another_key_never_stands_in_for_a_certificates_own() {
+    // A DER certificate with a stray last byte, where a field might have quoted this.
+    let quoting = [fixture("cert.der"), b"\n".into(), fixture("pub.pem")].concat();
+    assert!(refusal(quoting).contains("bytes after its end"));
+
+    // The leaf's key is SLH-DSA, and nothing links it to the next certificate.
+    let mut leaf = fixture("cert.der");
+    let key = leaf.windows(32).position(|window| *window == fixture("pub.der")[..32]).unwrap();
+    assert_eq!(std::mem::replace(&mut leaf[key + 16], 20), 17);
+    let leaf = pkcs8::Document::try_from(leaf).unwrap().to_pem("CERTIFICATE", Default::default());
+    assert!(refusal(leaf.unwrap() + &text("cert.pem")).contains("an SLH-DSA key"));
+}

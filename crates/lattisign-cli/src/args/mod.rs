@@ -20,7 +20,7 @@ use lattisign::{Algorithm, Prehash};
 Exit codes: 0 done, and every signature valid; 1 a signature is invalid or missing, a folder \
 differs from its manifest, or a file does not decrypt; 2 any other error.
 
-LATTISIGN_BACKEND=portable|avx2|avx512 overrides the choice of vector instructions."
+LATTISIGN_BACKEND=portable|avx2|avx512|neon|neon-sha3 overrides the choice of vector instructions."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -184,9 +184,8 @@ pub struct Sign {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub binding: Binding,
-    /// Use no randomness, so that a message always gets the same signature
-    #[arg(long)]
-    pub deterministic: bool,
+    #[command(flatten)]
+    pub manner: Manner,
     /// Let the output replace a file that holds no signatures
     #[arg(long)]
     pub force: bool,
@@ -228,9 +227,8 @@ pub struct JwsSign {
     /// Add this "typ" to each header, such as JWT
     #[arg(long, value_name = "TEXT")]
     pub typ: Option<String>,
-    /// Use no randomness, so that a payload always gets the same token
-    #[arg(long)]
-    pub deterministic: bool,
+    #[command(flatten)]
+    pub manner: Manner,
     #[command(flatten)]
     pub files: JwsFiles,
 }
@@ -307,4 +305,15 @@ pub enum Target {
     Jwk,
     /// A public JSON Web Key
     PublicJwk,
+}
+
+/// Choices of the signer's that a verifier need not know.
+#[derive(Args, Clone, Copy)]
+pub struct Manner {
+    /// Use no randomness, so that a message always gets the same signature
+    #[arg(long)]
+    pub deterministic: bool,
+    /// Verify each signature before writing it, against hardware faults
+    #[arg(long)]
+    pub verify_after_signing: bool,
 }

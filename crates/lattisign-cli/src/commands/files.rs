@@ -132,7 +132,7 @@ pub fn sign(args: &Sign) -> Result<Outcome> {
     irregular.iter().for_each(|path| skip(path));
     ensure!(!sources.is_empty(), "there are no files to sign");
     let bound = Bound::for_signing(args, context::FILES)?;
-    let signer = bound.signer(args.deterministic)?;
+    let signer = bound.signer(args.manner)?;
     let line = format!("Signed {} ({})", counted(sources.len(), "file"), bound.description());
     let summary = bound.summary(&[("signed", sources.len())]);
 

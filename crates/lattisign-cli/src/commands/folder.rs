@@ -112,7 +112,7 @@ pub fn sign(args: &Sign, list: &Path, folder: &Path) -> Result<Outcome> {
         shown(list)
     );
     let bound = Bound::for_signing(args, context::MANIFEST)?;
-    let signer = bound.signer(args.deterministic)?;
+    let signer = bound.signer(args.manner)?;
 
     let entries = survey(folder, [list, &signature_path])?;
     ensure!(!entries.is_empty(), "there are no files in {} to sign", shown(folder));

@@ -21,7 +21,7 @@ use crate::{Outcome, input, keys};
 /// Its token is a third longer, and must still fit on a line.
 const MAX_PAYLOAD: usize = 8 << 20;
 
-pub fn sign(JwsSign { typ, deterministic, files: args }: &JwsSign) -> Result<Outcome> {
+pub fn sign(JwsSign { typ, manner, files: args }: &JwsSign) -> Result<Outcome> {
     input::at_most_one_dash(inputs(&args.common, from_ref(&args.file)))?;
     let file = keys::load(&args.common.key, &args.common.hints)?;
     let key = file.signing_key().map_err(|error| keys::explain(&args.common.key, error))?;
@@ -32,7 +32,8 @@ pub fn sign(JwsSign { typ, deterministic, files: args }: &JwsSign) -> Result<Out
     if let Some(typ) = typ {
         signer = signer.typ(typ);
     }
-    if *deterministic {
+    signer = signer.verify_after_signing(manner.verify_after_signing);
+    if manner.deterministic {
         signer = signer.deterministic();
     }
 

@@ -18,7 +18,7 @@ use crate::{Outcome, input};
 
 pub fn sign(args: &Sign, path: &Path) -> Result<Outcome> {
     let bound = Bound::for_signing(args, context::LINES)?;
-    let signer = bound.signer(args.deterministic)?;
+    let signer = bound.signer(args.manner)?;
     let mut records = Lines::records(path)?;
     let mut output = create_output(args.output.as_deref(), &args.common, &args.paths, args.force)?;
 

@@ -30,8 +30,8 @@ const TAILS: [u128; 18] = [
 /// An integer z, with a chance proportional to exp(−(z − centre)² / 2·width²).
 pub(super) fn sample_vartime(centre: f64, width: f64, random: &mut Random) -> f64 {
     debug_assert!((MIN_WIDTH - 1e-9..=MAX_WIDTH).contains(&width));
-    // Only a damaged key gives such a centre. Left alone, the next would be infinite, and never be sampled.
-    let centre = centre.clamp(-1e12, 1e12);
+    // Only a damaged key gives a centre that is huge or no number, where no sample would ever be accepted.
+    let centre = if centre.abs() < 1e12 { centre } else { 0.0 };
     let floor = centre.floor();
     loop {
         let bits = u128::from(random.word()) << 64 | u128::from(random.word());
@@ -59,6 +59,15 @@ mod tests {
             let exact = 72f64.exp2() * beyond(i + 1) / beyond(0);
             // Each of the terms was rounded down.
             assert!((exact - tail as f64).abs() < (18 - i) as f64 + exact * 1e-13);
+        }
+    }
+
+    #[test]
+    fn any_centre_gives_a_sample() {
+        for centre in [f64::NAN, f64::INFINITY, f64::MIN] {
+            assert!(
+                sample_vartime(centre, MIN_WIDTH, &mut Random::from_seed(&[2; 32])).is_finite()
+            );
         }
     }
 

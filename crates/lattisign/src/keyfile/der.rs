@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use lattisign_kernels::declassify;
 use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
 use pkcs8::der::{self, Decode, Document, Encode, SecretDocument, Tag, TagNumber, Tagged};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
@@ -102,6 +103,10 @@ fn algorithm(given: &AlgorithmIdentifierRef) -> Result<Algorithm, KeyFileError> 
     }
 }
 
+pub(super) fn is_foreign(key: &SubjectPublicKeyInfoRef) -> bool {
+    matches!(algorithm(&key.algorithm), Err(KeyFileError::Foreign(_)))
+}
+
 fn describe(oid: ObjectIdentifier) -> String {
     String::from(match oid.arcs().collect::<Vec<_>>()[..] {
         [1, 2, 840, 113549, 1, 1, _] => "an RSA key",
@@ -171,7 +176,8 @@ fn tagged_private_key(algorithm: Algorithm, content: &[u8]) -> Result<KeyFile, E
             let fields: Vec<&OctetStringRef> = choice.decode_as().map_err(|_| unknown())?;
             let [seed, expanded] = fields[..] else { return Err(unknown()) };
             let key = SigningKey::from_seed(algorithm, seed.as_bytes())?;
-            if !bool::from(key.expanded().ct_eq(expanded.as_bytes())) {
+            let agree: bool = key.expanded().ct_eq(expanded.as_bytes()).into();
+            if !declassify(agree, "a damaged key is refused") {
                 return Err(Error::DamagedKey("its seed and its expanded key disagree"));
             }
             (key, Form::Both)

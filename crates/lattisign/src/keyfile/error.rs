@@ -50,7 +50,7 @@ pub enum KeyFileError {
     #[error("it is encrypted, and needs a passphrase")]
     PassphraseNeeded,
 
-    #[error("the passphrase is wrong")]
+    #[error("the passphrase is wrong, or the file is damaged")]
     WrongPassphrase,
 
     #[error("its passphrase hashing costs too much: the limit is {0}")]

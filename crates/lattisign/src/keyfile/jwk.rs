@@ -6,6 +6,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use base64ct::{Base64UrlUnpadded, Encoding as _};
+use lattisign_kernels::with_wiped_stack;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
@@ -118,9 +119,8 @@ impl SigningKey {
     /// The private key as a JWK (RFC 9964), on one line. That needs its seed.
     pub fn to_jwk(&self) -> Result<Zeroizing<String>, Error> {
         let public = self.0.public.to_jwk()?;
-        let seed = Zeroizing::new(Base64UrlUnpadded::encode_string(
-            self.seed().ok_or(KeyFileError::NoSeed)?,
-        ));
+        let seed = self.seed().ok_or(KeyFileError::NoSeed)?;
+        let seed = with_wiped_stack(|| Zeroizing::new(Base64UrlUnpadded::encode_string(seed)));
         Ok(Zeroizing::new([public.trim_end_matches('}'), r#","priv":""#, &seed, r#""}"#].concat()))
     }
 }

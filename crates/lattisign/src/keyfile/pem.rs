@@ -4,15 +4,17 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::KeyFileError;
-use super::text::{Bytes, from_base64, squeeze};
+use super::text::{Bytes, from_base64, is_mark, squeeze};
 
 const BEGIN: &[u8] = b"-----BEGIN ";
 const END: &[u8] = b"-----END ";
 const DASHES: &[u8] = b"-----";
 
-/// The text before `needle`, and the text after it.
+/// The text before `needle`, which starts with a dash, and the text after it.
 fn split<'a>(text: &'a [u8], needle: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
-    let at = text.windows(needle.len()).position(|window| window == needle)?;
+    let at = text
+        .windows(needle.len())
+        .position(|window| is_mark(window[0], b'-') && window == needle)?;
     Some((&text[..at], &text[at + needle.len()..]))
 }
 
@@ -45,7 +47,7 @@ pub(super) fn blocks(mut text: &[u8]) -> Vec<Result<Bytes, KeyFileError>> {
 }
 
 fn count_lines(text: &[u8]) -> usize {
-    text.iter().filter(|&&c| c == b'\n').count()
+    text.iter().filter(|&&c| is_mark(c, b'\n')).count()
 }
 
 /// Labels that say enough. For the rest, the content decides.

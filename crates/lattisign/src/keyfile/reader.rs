@@ -1,5 +1,6 @@
 //! Telling what a file is, and which of its keys is meant.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -56,10 +57,11 @@ impl<'a> Reader<'a> {
             return Err(KeyFileError::TooLarge.into());
         }
         // DER comes first: a certificate may quote PEM in one of its fields.
+        // No text starts as a long SEQUENCE does.
         if file.len() != SEED_LEN
-            && let Ok(structure) = der::parse(file)
+            && (matches!(file, [0x30, 0x81..=0x84, ..]) || der::parse(file).is_ok())
         {
-            return self.read_structure(&structure);
+            return self.read_binary(file);
         }
         let text = text::narrow(file);
         if text.trim_ascii().is_empty() {
@@ -142,11 +144,13 @@ impl<'a> Reader<'a> {
             return Err(KeyFileError::Ambiguous(encrypted).into());
         }
         // In a chain, the key is the first certificate's, and each one after it issued the one before.
-        let mut last_issuer = None;
+        let (mut last_issuer, mut leaf_is_foreign) = (None, None);
         structures.retain(|found| match found {
-            Ok(Structure::Certificate { issuer, subject, .. }) => {
-                let continues = last_issuer == Some(*subject);
+            Ok(Structure::Certificate { issuer, subject, key }) => {
+                // Even where a link is missing, an issuer's key must not stand in for a leaf's.
+                let continues = last_issuer == Some(*subject) || leaf_is_foreign == Some(true);
                 last_issuer = (issuer != subject).then_some(*issuer);
+                leaf_is_foreign.get_or_insert(der::is_foreign(key));
                 !continues
             }
             _ => true,
@@ -181,25 +185,25 @@ impl<'a> Reader<'a> {
 /// The one ML-DSA key among a file's entries, as its private half if that is there.
 /// Entries of other kinds are passed over if there is such a key; a damaged entry never is.
 fn choose(entries: impl Iterator<Item = Result<KeyFile, Error>>) -> Result<KeyFile, Error> {
-    let (mut keys, mut passed_over) = (Vec::new(), None);
+    // A prepared key is hundreds of times the size of its seed, so only one is kept.
+    let (mut chosen, mut distinct, mut passed_over) = (None::<KeyFile>, BTreeSet::new(), None);
     for entry in entries {
         match entry {
-            Ok(key) => keys.push(key),
+            Ok(key) => {
+                distinct.insert(key.public.0.tr().to_vec());
+                let is_no_worse = |kept: &KeyFile| kept.private.is_some() || key.private.is_none();
+                chosen = chosen.filter(is_no_worse).or(Some(key));
+            }
             Err(Error::KeyFile(why @ KeyFileError::Foreign(_))) => {
                 _ = passed_over.get_or_insert(why)
             }
             Err(why) => return Err(why),
         }
     }
-    keys.sort_by(|a, b| {
-        (a.public.as_bytes(), a.private.is_none()).cmp(&(b.public.as_bytes(), b.private.is_none()))
-    });
-    keys.dedup_by(|a, b| a.public == b.public);
-    match keys.len() {
-        0 => Err(passed_over.unwrap_or(KeyFileError::Unrecognised).into()),
-        1 => Ok(keys.remove(0)),
-        count => Err(KeyFileError::Ambiguous(count).into()),
+    if distinct.len() > 1 {
+        return Err(KeyFileError::Ambiguous(distinct.len()).into());
     }
+    chosen.ok_or(passed_over.unwrap_or(KeyFileError::Unrecognised).into())
 }
 
 fn is_raw_len(len: usize) -> bool {

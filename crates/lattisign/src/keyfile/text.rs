@@ -1,16 +1,36 @@
 //! Text as editors save it, and bytes spelt as hex or base64.
 //!
-//! Branches here depend on a character's class (space, padding, printable), never on which digit it is.
+//! PEM goes through [`is_mark`], [`squeeze`] and [`from_base64`], which reveal its layout and never a digit.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
-use base64ct::{Base64Unpadded, Base64UrlUnpadded, Encoding as _};
+use base64ct::{Base64Unpadded, Encoding as _};
+use lattisign_kernels::declassify;
+use subtle::{ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroizing;
 
 use super::Encoding;
 
 pub(super) type Bytes = Zeroizing<Vec<u8>>;
+
+const LAYOUT: &str = "where a text has digits, and what lies between them, is no secret";
+
+/// Whether `c` is `mark`, which is no digit in this text.
+pub(super) fn is_mark(c: u8, mark: u8) -> bool {
+    declassify(c == mark, LAYOUT)
+}
+
+/// Whether `c` is a digit of hex, or of either alphabet of base64.
+fn is_digit(c: u8) -> bool {
+    // Negative exactly from `low` to `high`. Comparisons would be compiled to a tree of branches.
+    let within = |low: u8, high: u8| {
+        (i32::from(low) - 1 - i32::from(c)) & (i32::from(c) - i32::from(high) - 1)
+    };
+    let letter = within(b'A', b'Z') | within(b'a', b'z');
+    let sign = within(b'+', b'+') | within(b'-', b'-') | within(b'_', b'_');
+    declassify(letter | sign | within(b'/', b'9') < 0, LAYOUT)
+}
 
 /// Collects into a buffer that never grows, and so leaves no copy behind.
 fn collect(most: usize, bytes: impl Iterator<Item = u8>) -> Bytes {
@@ -41,13 +61,20 @@ pub(super) fn narrow(file: &[u8]) -> Bytes {
 pub(super) fn is_typed(text: &[u8]) -> bool {
     let fits = |c: char| !c.is_control() || c.is_ascii_whitespace() || c == '\x1a';
     let mostly_ascii = 2 * text.iter().filter(|c| c.is_ascii()).count() > text.len();
-    mostly_ascii && str::from_utf8(text).is_ok_and(|text| text.chars().all(fits))
+    // Nearly every raw seed stops here, before any branch on a single byte.
+    let is_control =
+        |c: u8| (c < b'\t') | (c.wrapping_sub(0x0e) < 0x12) & (c != 0x1a) | (c >= 0xf5);
+    let plausible = mostly_ascii & !text.iter().fold(false, |any, &c| any | is_control(c));
+    plausible && str::from_utf8(text).is_ok_and(|text| text.chars().all(fits))
 }
 
 /// Drops spaces of every kind, the escapes `\n`, `\r` and `\t`, and the backslash of `\/`.
 pub(super) fn squeeze(text: &[u8]) -> Bytes {
     let mut rest = text;
     let next = || loop {
+        if is_digit(*rest.first()?) {
+            return rest.split_off_first().copied();
+        }
         rest = match rest {
             [b'\\', b'n' | b'r' | b't', rest @ ..]
             | [b'\\' | b' ' | b'\t'..=b'\r' | 0x1a, rest @ ..] => rest,
@@ -64,12 +91,18 @@ pub(super) fn squeeze(text: &[u8]) -> Bytes {
 /// Either alphabet, padded or not.
 pub(super) fn from_base64(mut digits: &[u8]) -> Option<Bytes> {
     for _ in 0..2 {
-        digits = digits.strip_suffix(b"=").unwrap_or(digits);
+        if let [rest @ .., last] = digits
+            && is_mark(*last, b'=')
+        {
+            digits = rest;
+        }
     }
+    // Which alphabet fits would say something about the digits, so one becomes the other.
+    let swap = |c: u8, from: u8, to: u8| u8::conditional_select(&c, &to, c.ct_eq(&from));
+    let standard = digits.iter().map(|&c| swap(swap(c, b'-', b'+'), b'_', b'/'));
     let mut bytes = Zeroizing::new(vec![0; digits.len()]);
-    let standard = Base64Unpadded::decode(digits, &mut bytes).map(<[u8]>::len);
-    let len = standard.or_else(|_| Base64UrlUnpadded::decode(digits, &mut bytes).map(<[u8]>::len));
-    bytes.truncate(len.ok()?);
+    let len = Base64Unpadded::decode(&*collect(digits.len(), standard), &mut bytes).ok()?.len();
+    bytes.truncate(len);
     Some(bytes)
 }
 
@@ -87,7 +120,7 @@ fn from_hex(digits: &[u8]) -> Option<Bytes> {
 pub(super) fn readings(text: &[u8]) -> impl Iterator<Item = (Bytes, Encoding)> {
     let is_data = |line: &&[u8]| {
         let line = line.trim_ascii();
-        line.iter().all(|c| c.is_ascii_alphanumeric() || b"+/-_=:".contains(c))
+        line.iter().all(|&c| is_digit(c) || c == b'=' || c == b':')
     };
     let lines = || text.split(|&c| c == b'\n' || c == b'\r').filter(is_data);
     let long_lines = lines().filter(|line| line.len() >= 40);

@@ -42,7 +42,8 @@ impl<'a> Writer<'a> {
     /// The key as PEM.
     pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
         let label = if self.encryption.is_some() { "ENCRYPTED PRIVATE KEY" } else { "PRIVATE KEY" };
-        self.document()?.to_pem(label, LineEnding::LF).map_err(unwritable)
+        let document = self.document()?;
+        with_wiped_stack(|| document.to_pem(label, LineEnding::LF).map_err(unwritable))
     }
 
     fn document(&self) -> Result<SecretDocument, Error> {

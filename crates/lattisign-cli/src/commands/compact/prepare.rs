@@ -44,10 +44,13 @@ pub fn run(args: &Prepare) -> Result<Outcome> {
     report(args, &state, bytes.len())
 }
 
-/// Keeps two additions from losing one another's keys. The lock is on the folder, since the file is replaced.
-fn take_turn(target: &Path) -> Result<Option<File>> {
+/// Keeps two additions from losing one another's keys. The lock is on the folder, since the file is
+/// replaced. Where a folder cannot be locked, as on Windows, a file in it stands in.
+fn take_turn(target: &Path) -> Result<File> {
     let target = target.canonicalize().with_context(|| input::cannot_read(target))?;
-    Ok(File::open(staging::parent(&target)).ok().filter(|folder| folder.lock().is_ok()))
+    let (folder, lock) = (staging::parent(&target), |file: File| file.lock().map(|()| file));
+    let stand_in = |_| File::create(folder.join(".lattisign.lock")).and_then(lock);
+    File::open(folder).and_then(lock).or_else(stand_in).context("cannot lock the state's folder")
 }
 
 fn add_key(

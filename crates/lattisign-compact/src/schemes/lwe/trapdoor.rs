@@ -1,6 +1,6 @@
 //! The keys and the signer of plain LWE.
 
-use lattisign_kernels::{Backend, Dense, N, Part, Poly, Wiped, declassify};
+use lattisign_kernels::{Backend, Dense, N, Part, Poly, Wiped, declassify, declassify_all};
 
 use super::{BETA, GAMMA1, GAMMA2, RESIDUES, RESPONSE, Transcript, Vector};
 use super::{BLOCKS, DIGEST_LEN, EXTRA_LEN, KEY_LEN, MU_LEN, SIGNATURE_LEN, SIZE, TRANSCRIPT_LEN};
@@ -63,10 +63,8 @@ impl Trapdoor {
             let mut low = times_a(backend, matrix, Poly::flatten(&z), &Vector::default());
             commit(backend, &mut low, transcript);
             backend.shake256_each(1, transcript, TRANSCRIPT_LEN, digest, DIGEST_LEN);
-            let c = challenge(
-                backend,
-                declassify(digest, "it is a hash of w1, and tells nothing without a response"),
-            );
+            declassify_all(digest, "it is a hash of w1, and tells nothing without a response");
+            let c = challenge(backend, digest);
 
             // If the low bits stay small, they are those of w − S2 · c, and the high bits are unchanged.
             let mut passes = true;

@@ -84,6 +84,7 @@ fn difference(signature: &[u8], hash: &[u8; 2 * FREE]) -> Option<[i32; DIMENSION
 }
 
 /// For entries below 2^21 in size.
+#[inline(never)] // Its divisions are of public values, and a scan must be able to tell.
 fn is_in_lattice(backend: Backend, matrix: &Dense<i32>, c: &[i32; DIMENSION]) -> bool {
     let mut sums = [0; PRIMES.len()];
     backend.multiply_dense(matrix, &c[..FREE], &mut sums);

@@ -1,0 +1,55 @@
+//! A state and its public key give one verdict on any signature, and no stored file causes a panic.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use lattisign_compact::{FileKind, PrivateKey, PublicKey, Scheme, State};
+use shake::{ExtendableOutput, Shake256};
+
+const MESSAGE: &[u8] = include_bytes!("../../samples/message.txt");
+
+static VERIFIERS: LazyLock<[(PrivateKey, State); 3]> = LazyLock::new(|| {
+    Scheme::ALL.map(|scheme| {
+        let sample = |kind| {
+            std::fs::read(format!(
+                "{}/../samples/compact/{scheme}.{kind}",
+                env!("CARGO_MANIFEST_DIR")
+            ))
+            .unwrap()
+        };
+        (
+            PrivateKey::from_bytes(&sample("key")).unwrap(),
+            State::from_bytes(&sample("state")).unwrap(),
+        )
+    })
+});
+
+libfuzzer_sys::fuzz_target!(init: LazyLock::force(&VERIFIERS), |data: &[u8]| {
+    for (key, state) in &*VERIFIERS {
+        let (scheme, public, compact) = (key.scheme(), key.public_key(), state.key(0).unwrap());
+        drop((scheme.detach(data), scheme.attach(MESSAGE, data)));
+        assert!(compact.verify(MESSAGE, data).is_err() || public.verify(MESSAGE, data).is_ok());
+        // These work on the whole matrix, which is too slow for every input.
+        if data.iter().fold(0, |sum, byte| sum ^ byte) < 4 {
+            drop(PublicKey::from_bytes(scheme, data));
+            let extended = public.extend(MESSAGE, scheme.without_extra_data(data));
+            assert!(extended.is_err() || compact.verify(MESSAGE, extended.unwrap()).is_ok());
+        }
+    }
+
+    // Anyone can mend the checksum, so do that and reach what lies behind it.
+    let mut file = data.to_vec();
+    let Some((content, checksum)) = file.split_last_chunk_mut::<32>() else { return };
+    Shake256::digest_xof(content, checksum);
+    if let Ok(state) = State::from_bytes(&file) {
+        assert_eq!(*state.to_bytes(), file);
+        let samples = [&include_bytes!("../../samples/compact/squirrels-1.sig")[..],
+            include_bytes!("../../samples/compact/hufu-1.sig"), include_bytes!("../../samples/compact/lwe-1.sig")];
+        drop(state.key(0).map(|key| key.verify_batch(samples.map(|signature| (MESSAGE, signature)))));
+    }
+    // At this length it is a bare seed, which has nothing to parse and takes seconds to expand.
+    if file.len() != 76 && FileKind::of(&file).is_some() {
+        assert!(PrivateKey::from_bytes(&file).is_err());
+    }
+});
