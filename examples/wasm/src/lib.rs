@@ -38,7 +38,10 @@ extern "C" fn verify(level: usize) -> bool {
     })
 }
 
-fn with_key(level: usize, work: fn(SigningKey, &[u8], &mut [u8]) -> Result<(), Error>) -> bool {
+fn with_key(
+    level: usize,
+    work: impl Fn(SigningKey, &[u8], &mut [u8]) -> Result<(), Error>,
+) -> bool {
     let Some(&algorithm) = Algorithm::ML_DSA.get(level) else { return false };
     let mut buffer = BUFFER.lock().unwrap();
     let (inputs, rest) = buffer.split_at_mut(32 + 32 * MESSAGES.len());
