@@ -5,7 +5,7 @@ mod common;
 use lattisign::{Algorithm, Prehash, internals};
 use lattisign_testing::stack::is_wiped;
 
-/// `.ci/run` repeats this unoptimised, with a larger allowance.
+/// `.ci/full` repeats this unoptimised, with a larger allowance.
 #[test]
 fn ml_dsa_87_fits() {
     let kilobytes =
