@@ -38,6 +38,13 @@ impl Simd for Avx512 {
 
     #[inline(always)]
     fn load(self, values: &[i32]) -> I32x16 {
+        if cfg!(lattisign_msan) {
+            // MemorySanitizer follows no carries, and would lose a small secret in a product's high half.
+            // This changes no value, and spreads its mark from any bit to the whole lane.
+            let (x, again) = (read(values), core::hint::black_box(read(values)));
+            return I32x16(x)
+                ^ self.spread_bits(registers!(_mm512_cmpneq_epi32_mask(x, again)).into());
+        }
         I32x16(read(values))
     }
 
