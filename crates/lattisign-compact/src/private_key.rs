@@ -91,19 +91,19 @@ impl PrivateKey {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let backend = backend()?;
         let (scheme, mut body) = KIND.open(backend, bytes)?;
-        let key = with_deeply_wiped_stack(|| match scheme.ok_or(Error::LaterVersion(KIND))? {
-            scheme @ Scheme::Squirrels1 => {
-                let trapdoor = squirrels::Trapdoor::from_bytes(body.take(squirrels::BASIS_LEN)?);
-                Self::new(
-                    backend,
-                    scheme,
-                    Trapdoor::Squirrels(trapdoor.ok_or(body.damaged())?),
-                    body.take(squirrels::KEY_LEN)?,
-                )
-            }
-            scheme => Self::from_seed(backend, scheme, body.array()?),
-        })?;
-        body.finish().map(|()| key)
+        let scheme = scheme.ok_or(Error::LaterVersion(KIND))?;
+        // The length is judged first, since preparing is slow.
+        if scheme != Scheme::Squirrels1 {
+            let seed = body.array()?;
+            body.finish()?;
+            return with_deeply_wiped_stack(|| Self::from_seed(backend, scheme, seed));
+        }
+        let (basis, public) = (body.take(squirrels::BASIS_LEN)?, body.take(squirrels::KEY_LEN)?);
+        body.finish()?;
+        with_deeply_wiped_stack(|| {
+            let trapdoor = squirrels::Trapdoor::from_bytes(basis).ok_or(Error::Damaged(KIND))?;
+            Self::new(backend, scheme, Trapdoor::Squirrels(trapdoor), public)
+        })
     }
 
     /// Its scheme.
