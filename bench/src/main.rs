@@ -1,10 +1,13 @@
 //! Times lattisign and its peers, interleaved in one process. `docs/performance.md` has the method.
 
 mod compact;
+mod floor;
 mod kem;
 mod kernels;
 mod peers;
 mod signatures;
+#[cfg(feature = "wolfssl")]
+mod wolfssl;
 
 use clap::Parser;
 use lattisign::Algorithm;
@@ -15,9 +18,9 @@ use lattisign_kernels::Backend;
 #[derive(Parser)]
 struct Options {
     /// The levels to measure [default: all three]
-    #[arg(long = "alg", value_name = "NAME")]
+    #[arg(long = "alg", value_name = "NAME", value_parser = level)]
     algorithms: Vec<Algorithm>,
-    /// Our back ends to measure [default: all that this CPU can run]
+    /// Our back ends to measure. Without avx512, wolfSSL is held to AVX2 [default: all that this CPU can run]
     #[arg(long = "backend", value_name = "NAME", value_parser = backend)]
     backends: Vec<Backend>,
     /// How many times each entrant is timed
@@ -37,6 +40,11 @@ struct Options {
     compact: bool,
 }
 
+fn level(name: &str) -> Result<Algorithm, &'static str> {
+    let algorithm = name.parse().ok().filter(|algorithm: &Algorithm| algorithm.is_ml_dsa());
+    algorithm.ok_or("use ML-DSA-44, ML-DSA-65 or ML-DSA-87")
+}
+
 fn backend(name: &str) -> Result<Backend, &'static str> {
     Backend::available()
         .find(|backend| backend.name() == name)
@@ -51,6 +59,10 @@ fn main() {
     if options.backends.is_empty() {
         options.backends = Backend::available().collect();
         options.backends.reverse();
+    }
+    #[cfg(feature = "wolfssl")]
+    if options.backends.iter().all(|backend| backend.name() != "avx512") {
+        wolfssl_peer::forget_avx512();
     }
     let rounds = options.rounds.into();
     println!("CPU: {}; medians of {rounds} rounds", cpu().as_deref().unwrap_or("unknown"));

@@ -26,15 +26,20 @@ pub fn ml_dsa(algorithm: Algorithm, seed: &[u8; 32]) -> Vec<Box<dyn Peer>> {
             ]
         };
     }
-    match algorithm {
+    #[cfg_attr(not(feature = "wolfssl"), expect(unused_mut))]
+    let mut peers: Vec<Box<dyn Peer>> = match algorithm {
         Algorithm::MlDsa44 => level!(ML_DSA_44_SIGNING, ML_DSA_44, ml_dsa_44, MlDsa44),
         Algorithm::MlDsa65 => level!(ML_DSA_65_SIGNING, ML_DSA_65, ml_dsa_65, MlDsa65),
         Algorithm::MlDsa87 => level!(ML_DSA_87_SIGNING, ML_DSA_87, ml_dsa_87, MlDsa87),
-        _ => Vec::new(),
-    }
+        _ => unreachable!("the options allow only ML-DSA"),
+    };
+    #[cfg(feature = "wolfssl")]
+    peers.push(Box::new(crate::wolfssl::WolfSsl::new(algorithm, seed)));
+    peers
 }
 
-pub const BASELINE: &str = "aws-lc-rs";
+/// The fastest peer in this build.
+pub const BASELINE: &str = if cfg!(feature = "wolfssl") { "wolfSSL" } else { "aws-lc-rs" };
 
 struct AwsLc {
     signing: &'static aws::PqdsaSigningAlgorithm,
@@ -57,7 +62,7 @@ impl AwsLc {
 
 impl Peer for AwsLc {
     fn name(&self) -> &'static str {
-        BASELINE
+        "aws-lc-rs"
     }
 
     fn generate(&self, seed: &[u8; 32]) {

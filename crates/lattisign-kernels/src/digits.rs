@@ -8,7 +8,7 @@ use crate::backend::{Backend, dispatch};
 use crate::field::{Q, canonical};
 use crate::lanes::{Ints, MAX_WIDTH, Simd};
 use crate::poly::{N, Poly, all_below, offsets, within};
-use crate::shake::RATE_128;
+use crate::shake::{Lockstep, RATE_128};
 
 /// The rounding modulus.
 pub const P: i32 = 4159;
@@ -44,8 +44,10 @@ impl Backend {
     /// Spread: a uniform point of each digit's cell, from SHAKE128 of one seed for each polynomial.
     /// Digits and seeds are public.
     pub fn spread_digits(self, seeds: &[u8], seed_len: usize, polys: &mut [Poly]) {
+        let count = polys.len();
         let mut cells: Vec<_> = polys.iter_mut().map(|poly| self.cells(poly)).collect();
-        let consume = |next: &mut usize, block: &[u8], (points, ends): &mut (&mut Poly, Poly)| {
+        let consume = |next: &mut usize, block: &[u8], index: usize| {
+            let (points, ends) = &mut cells[index];
             for bytes in block[..RATE_128].as_chunks().0 {
                 let point = points.0[*next] + i32::from(u16::from_le_bytes(*bytes) & 2047);
                 if point < ends.0[*next] {
@@ -58,7 +60,8 @@ impl Backend {
             }
             false
         };
-        self.sample::<RATE_128, _, usize>(seeds, seed_len, &mut cells, consume);
+        Lockstep::<RATE_128>::new(self, None)
+            .sample::<RATE_128, _>(seeds, seed_len, count, consume);
     }
 
     /// Turns each digit into the start of its cell, and gives the starts of the next cells too.

@@ -9,7 +9,7 @@ use crate::lanes::{Ints, MAX_WIDTH, Simd};
 use crate::poly::{N, Poly};
 use crate::sampling::Accepted;
 use crate::secret::declassify;
-use crate::shake::RATE_256;
+use crate::shake::{Lockstep, RATE_256};
 
 /// The weight of a coefficient outside the edge band.
 pub const FULL_WEIGHT: i32 = 4096;
@@ -68,28 +68,35 @@ impl Backend {
         polys: &mut [Poly],
     ) {
         const WORDS: usize = RATE_256 / 4;
-        self.sample::<RATE_256, _, Accepted>(seeds, seed_len, polys, |accepted, block, poly| {
-            dispatch!(self, |simd| {
-                for at in (0..WORDS).step_by(width(simd)) {
-                    let x = simd.load_bytes(&block[4 * at..]);
-                    let y = simd.splat(weights.gamma1) - (x & simd.splat(2 * weights.gamma1 - 1));
-                    let chance = x >> 20 & simd.splat(FULL_WEIGHT - 1);
-                    let present = (1 << width(simd).min(WORDS - at)) - 1;
-                    let keep = declassify(
-                        (chance - weights.of(simd, y)).sign_bits() & present,
-                        "which candidates are dropped says nothing about those that are kept",
-                    );
-                    y.compress(keep).store(&mut accepted.values[accepted.count..]);
-                    accepted.count += keep.count_ones() as usize;
-                    if accepted.count >= N {
-                        poly.0.copy_from_slice(&accepted.values[..N]);
-                        accepted.count = 0;
-                        return true;
+        Lockstep::<RATE_256>::new(self, None).sample::<RATE_256, Accepted>(
+            seeds,
+            seed_len,
+            polys.len(),
+            |accepted, block, index| {
+                let poly = &mut polys[index];
+                dispatch!(self, |simd| {
+                    for at in (0..WORDS).step_by(width(simd)) {
+                        let x = simd.load_bytes(&block[4 * at..]);
+                        let y =
+                            simd.splat(weights.gamma1) - (x & simd.splat(2 * weights.gamma1 - 1));
+                        let chance = x >> 20 & simd.splat(FULL_WEIGHT - 1);
+                        let present = (1 << width(simd).min(WORDS - at)) - 1;
+                        let keep = declassify(
+                            (chance - weights.of(simd, y)).sign_bits() & present,
+                            "which candidates are dropped says nothing about those that are kept",
+                        );
+                        y.compress(keep).store(&mut accepted.values[accepted.count..]);
+                        accepted.count += keep.count_ones() as usize;
+                        if accepted.count >= N {
+                            poly.0.copy_from_slice(&accepted.values[..N]);
+                            accepted.count = 0;
+                            return true;
+                        }
                     }
-                }
-                false
-            })
-        });
+                    false
+                })
+            },
+        );
     }
 }
 

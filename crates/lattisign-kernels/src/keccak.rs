@@ -128,9 +128,11 @@ fn read_rows<K: KeccakLanes>(
     for group in 0..count.div_ceil(K::LANES) {
         let lane = group * K::LANES;
         let present = K::LANES.min(count - lane);
-        let squares = if present > 1 { len / (8 * K::LANES) } else { 0 };
+        // The last square overlaps the one before, unless only a word or two are left for it.
+        let whole = if present > 1 && len >= 8 * K::LANES { len / 8 } else { 0 };
+        let squares = (whole + K::LANES * 2 / 3) / K::LANES;
         for square in 0..squares {
-            let word = square * K::LANES;
+            let word = (square * K::LANES).min(whole - K::LANES);
             let words = &states.0[word..][..K::LANES];
             let mut vectors = [simd.splat_word(0); MAX_LANES];
             unroll!(8, |i| if i < K::LANES {
@@ -141,7 +143,7 @@ fn read_rows<K: KeccakLanes>(
                 vectors[i].store_bytes(&mut rows[(lane + i) * stride + 8 * word..][..8 * K::LANES]);
             });
         }
-        let word = squares * K::LANES;
+        let word = whole.min(squares * K::LANES);
         for lane in lane..lane + present {
             states.read_lane(lane, word, &mut rows[lane * stride..][8 * word..len]);
         }

@@ -64,6 +64,11 @@ impl Matrix {
         Self { backend, rows, columns, lines }
     }
 
+    /// The back end in whose lane order its entries are.
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
     /// Sets an entry, whose values are at most 10 q in size.
     pub fn set(&mut self, row: usize, column: usize, entry: &NttPoly) {
         assert!(row < self.rows && column < self.columns);

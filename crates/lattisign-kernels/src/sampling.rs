@@ -10,54 +10,77 @@ use crate::ntt::to_lane_order;
 use crate::packing::FieldReader;
 use crate::poly::{N, NttPoly, Poly};
 use crate::secret::declassify;
-use crate::shake::{Lockstep, RATE_128, RATE_256};
+use crate::shake::{Job, Lockstep, RATE_128, RATE_256};
 
 /// Values in a row of [`Backend::sample_uniform_rows`].
 pub const LONG_ROW: usize = 4 * N;
 
+/// Bytes that RejNTTPoly takes at a time. They fall short about once in 2^132.
+const UNIFORM_CHUNK: usize = 5 * RATE_128;
+/// Bytes that RejBoundedPoly takes at a time. They fall short about once in 150,000.
+const BOUNDED_CHUNK: usize = 2 * RATE_256;
+
 impl Backend {
     /// RejNTTPoly: values uniform in [0, q). The seeds are public.
     pub fn sample_uniform(self, seeds: &[u8], seed_len: usize, polys: &mut [NttPoly]) {
-        self.sample::<RATE_128, _, Accepted>(seeds, seed_len, polys, |accepted, block, poly| {
-            dispatch!(self, |simd| {
-                let full = accepted.extend(simd, Candidates::Uniform, block);
-                if full {
-                    to_lane_order(simd, &accepted.values, poly);
-                }
-                full
-            })
+        self.sample_uniform_each(seeds, seed_len, polys.len(), None, &mut |i, poly| {
+            polys[i] = *poly
         });
+    }
+
+    /// As [`Self::sample_uniform`], handing over each of `count` polynomials with its index.
+    /// A spare lane meanwhile does the SHAKE256 `passenger`, whose output is at most 136 bytes.
+    pub fn sample_uniform_each(
+        self,
+        seeds: &[u8],
+        seed_len: usize,
+        count: usize,
+        passenger: Option<Job>,
+        deliver: &mut dyn FnMut(usize, &NttPoly),
+    ) {
+        let poly = &mut NttPoly::default();
+        let consume = |accepted: &mut Accepted, chunk: &[u8], index| {
+            let full = accepted.extend(self, Candidates::Uniform, chunk);
+            if full {
+                let out = &mut *poly;
+                dispatch!(self, |simd| to_lane_order(simd, &accepted.values, out));
+                deliver(index, poly);
+            }
+            full
+        };
+        Lockstep::<RATE_128>::new(self, passenger)
+            .sample::<UNIFORM_CHUNK, _>(seeds, seed_len, count, consume);
     }
 
     /// As [`Self::sample_uniform`], for longer rows that stay in the stream's order.
     pub fn sample_uniform_rows(self, seeds: &[u8], seed_len: usize, rows: &mut [[i32; LONG_ROW]]) {
         type Long = alloc::boxed::Box<Accepted<{ LONG_ROW + MAX_WIDTH }>>;
-        self.sample::<RATE_128, _, Long>(seeds, seed_len, rows, |accepted, block, row| {
-            dispatch!(self, |simd| {
-                let full = accepted.extend(simd, Candidates::Uniform, block);
-                if full {
-                    row.copy_from_slice(&accepted.values[..LONG_ROW]);
-                }
-                full
-            })
-        });
+        let count = rows.len();
+        let consume = |accepted: &mut Long, chunk: &[u8], index: usize| {
+            let full = accepted.extend(self, Candidates::Uniform, chunk);
+            if full {
+                rows[index].copy_from_slice(&accepted.values[..LONG_ROW]);
+            }
+            full
+        };
+        Lockstep::<RATE_128>::new(self, None)
+            .sample::<UNIFORM_CHUNK, _>(seeds, seed_len, count, consume);
     }
 
     /// RejBoundedPoly: coefficients uniform in [−η, η], for η = 2 or 4. The seeds are secret.
     pub fn sample_bounded(self, eta: i32, seeds: &[u8], seed_len: usize, polys: &mut [Poly]) {
         assert!(eta == 2 || eta == 4);
-        self.sample::<RATE_256, _, Accepted>(seeds, seed_len, polys, |accepted, block, poly| {
-            dispatch!(self, |simd| {
-                let full = match eta {
-                    2 => accepted.extend(simd, Candidates::WithinTwo, block),
-                    _ => accepted.extend(simd, Candidates::WithinFour, block),
-                };
-                if full {
-                    poly.0.copy_from_slice(&accepted.values[..N]);
-                }
-                full
-            })
-        });
+        let candidates = if eta == 2 { Candidates::WithinTwo } else { Candidates::WithinFour };
+        let count = polys.len();
+        let consume = |accepted: &mut Accepted, chunk: &[u8], index: usize| {
+            let full = accepted.extend(self, candidates, chunk);
+            if full {
+                polys[index].0.copy_from_slice(&accepted.values[..N]);
+            }
+            full
+        };
+        Lockstep::<RATE_256>::new(self, None)
+            .sample::<BOUNDED_CHUNK, _>(seeds, seed_len, count, consume);
     }
 
     /// SampleInBall: τ coefficients of ±1, for τ up to 64. Its timing reveals the result.
@@ -69,35 +92,43 @@ impl Backend {
         polys: &mut [Poly],
     ) {
         assert!(tau <= MAX_TAU);
-        self.sample::<RATE_256, _, Ball>(seeds, seed_len, polys, |ball, block, poly| {
-            ball.extend(tau, &block[..RATE_256], poly)
-        });
+        Lockstep::<RATE_256>::new(self, None).sample::<RATE_256, Ball>(
+            seeds,
+            seed_len,
+            polys.len(),
+            |ball, block, i| ball.extend(tau, &block[..RATE_256], &mut polys[i]),
+        );
     }
+}
 
-    /// Hands each polynomial's stream to `consume`, block by block, until it returns true,
-    /// by when its `Progress` must be ready for another polynomial.
-    /// A block is followed by bytes that are no part of it, so that vector loads stay whole.
-    pub(crate) fn sample<const RATE: usize, P, Progress: Default>(
-        self,
+impl<const RATE: usize> Lockstep<'_, RATE> {
+    /// Hands each of `count` streams to `consume` with its index, a chunk of whole blocks at a time,
+    /// until it returns true, by when its `Progress` must be ready for another stream.
+    /// A chunk is followed by bytes that are no part of it, so that vector loads stay whole.
+    pub(crate) fn sample<const CHUNK: usize, Progress: Default>(
+        &mut self,
         seeds: &[u8],
         seed_len: usize,
-        polys: &mut [P],
-        consume: impl Fn(&mut Progress, &[u8], &mut P) -> bool,
+        count: usize,
+        mut consume: impl FnMut(&mut Progress, &[u8], usize) -> bool,
     ) {
-        let mut shake = Lockstep::<RATE>::new(self);
-        let mut blocks = [[0; RATE]; MAX_LANES + 1];
+        const { assert!(CHUNK.is_multiple_of(RATE)) };
+        let mut chunks = [[0; CHUNK]; MAX_LANES + 1];
         let mut progress: [Progress; MAX_LANES] = Default::default();
-        for (group, polys) in polys.chunks_mut(MAX_LANES).enumerate() {
-            shake.absorb(polys.len(), &seeds[group * MAX_LANES * seed_len..], seed_len);
-            let mut done = [false; MAX_LANES];
-            while done[..polys.len()].contains(&false) {
-                shake.squeeze(blocks.as_flattened_mut(), RATE);
-                for (lane, poly) in polys.iter_mut().enumerate() {
-                    done[lane] = done[lane]
-                        || consume(&mut progress[lane], blocks[lane..].as_flattened(), poly);
+        let mut first = 0;
+        while first < count {
+            let done = &mut [false; MAX_LANES][..self.room().min(count - first)];
+            self.absorb(done.len(), &seeds[first * seed_len..], seed_len);
+            while done.contains(&false) {
+                self.squeeze(chunks.as_flattened_mut(), CHUNK);
+                for (lane, done) in done.iter_mut().enumerate().filter(|(_, done)| !**done) {
+                    *done =
+                        consume(&mut progress[lane], chunks[lane..].as_flattened(), first + lane);
                 }
             }
+            first += done.len();
         }
+        self.finish();
     }
 }
 
@@ -126,23 +157,31 @@ impl<const ROOM: usize> Default for Accepted<ROOM> {
 impl<const ROOM: usize> Accepted<ROOM> {
     const WANTED: usize = ROOM - MAX_WIDTH;
 
-    /// Takes the acceptable candidates in `block`, and tells whether there are now enough.
+    /// Takes the acceptable candidates in `chunk`, and tells whether there are now enough.
+    fn extend(&mut self, backend: Backend, candidates: Candidates, chunk: &[u8]) -> bool {
+        dispatch!(backend, |simd| match candidates {
+            Candidates::Uniform => self.take(simd, Candidates::Uniform, chunk),
+            Candidates::WithinTwo => self.take(simd, Candidates::WithinTwo, chunk),
+            Candidates::WithinFour => self.take(simd, Candidates::WithinFour, chunk),
+        })
+    }
+
     #[inline(always)]
-    fn extend<S: Simd>(&mut self, simd: S, candidates: Candidates, block: &[u8]) -> bool {
+    fn take<S: Simd>(&mut self, simd: S, candidates: Candidates, chunk: &[u8]) -> bool {
         let (bits, limit, total) = match candidates {
-            Candidates::Uniform => (24, Q, RATE_128 / 3),
-            Candidates::WithinTwo => (4, 15, RATE_256 * 2),
-            Candidates::WithinFour => (4, 9, RATE_256 * 2),
+            Candidates::Uniform => (24, Q, UNIFORM_CHUNK / 3),
+            Candidates::WithinTwo => (4, 15, BOUNDED_CHUNK * 2),
+            Candidates::WithinFour => (4, 9, BOUNDED_CHUNK * 2),
         };
         let reader = FieldReader::new(simd, bits);
-        let block = &block[..total * bits as usize / 8 + 4 * MAX_WIDTH];
+        let chunk = &chunk[..total * bits as usize / 8 + 4 * MAX_WIDTH];
         let mut count = self.count;
         for i in 0..total.div_ceil(S::WIDTH) {
             if count >= Self::WANTED {
                 break;
             }
             let present = S::WIDTH.min(total - i * S::WIDTH);
-            let x = reader.read(&block[i * reader.step..]) & simd.splat((1 << 23) - 1);
+            let x = reader.read(&chunk[i * reader.step..]) & simd.splat((1 << 23) - 1);
             let keep = declassify(
                 (x - simd.splat(limit)).sign_bits() & ((1 << present) - 1),
                 "which candidates are dropped says nothing about those that are kept",

@@ -13,15 +13,55 @@ const PAD_FIRST: u8 = 0x1f;
 const PAD_LAST: u8 = 0x80;
 
 /// Up to eight SHAKE instances whose inputs have one length, and whose outputs have another.
-pub(crate) struct Lockstep<const RATE: usize> {
+pub(crate) struct Lockstep<'a, const RATE: usize> {
     backend: Backend,
     states: States,
     count: usize,
+    passenger: Option<Passenger<'a>>,
 }
 
-impl<const RATE: usize> Lockstep<RATE> {
-    pub(crate) fn new(backend: Backend) -> Self {
-        Self { backend, states: States::default(), count: 0 }
+/// A long SHAKE256 job on public data, which rides in the last lane. Alone, each of its blocks would
+/// cost as much as a whole group's.
+struct Passenger<'a> {
+    lane: Lane<'a>,
+    /// Kept here between permutations, since the others start afresh.
+    state: [u8; 200],
+}
+
+impl<'a, const RATE: usize> Lockstep<'a, RATE> {
+    /// The passenger's output is at most a block, and is written by the time of [`Self::finish`].
+    pub(crate) fn new(backend: Backend, passenger: Option<Job<'a>>) -> Self {
+        let passenger = passenger.map(|job| Passenger { lane: job.into(), state: [0; 200] });
+        Self { backend, states: States::default(), count: 0, passenger }
+    }
+
+    /// The most inputs that it can take now.
+    pub(crate) fn room(&self) -> usize {
+        MAX_LANES - usize::from(self.passenger.is_some())
+    }
+
+    /// Takes the passenger the rest of its way.
+    pub(crate) fn finish(&mut self) {
+        self.count = 0;
+        while self.passenger.is_some() {
+            self.permute();
+        }
+    }
+
+    fn permute(&mut self) {
+        const LAST: usize = MAX_LANES - 1;
+        let Some(Passenger { lane, state }) = &mut self.passenger else {
+            return self.states.permute(self.backend, first_lanes(self.count));
+        };
+        self.states.clear_lane(LAST);
+        self.states.xor_lane(LAST, 0, state);
+        self.states.xor_lane(LAST, 0, lane.next_block(&mut [0; RATE_256]).unwrap_or_default());
+        self.states.permute(self.backend, first_lanes(self.count) | 1 << LAST);
+        self.states.read_lane(LAST, 0, state);
+        if lane.input.is_none() {
+            lane.output.copy_from_slice(&state[..RATE_256][..lane.output.len()]);
+            self.passenger = None;
+        }
     }
 
     /// Starts afresh on `count` inputs of `len` bytes, laid end to end.
@@ -34,7 +74,7 @@ impl<const RATE: usize> Lockstep<RATE> {
         for block in 0..=len / RATE {
             let at = block * RATE;
             if block > 0 {
-                self.states.permute(self.backend, first_lanes(count));
+                self.permute();
             }
             for (lane, row) in rows[..count].iter_mut().enumerate() {
                 *row = &inputs[lane * len + at..];
@@ -49,7 +89,7 @@ impl<const RATE: usize> Lockstep<RATE> {
     pub(crate) fn squeeze(&mut self, outputs: &mut [u8], len: usize) {
         for block in 0..len.div_ceil(RATE) {
             let at = block * RATE;
-            self.states.permute(self.backend, first_lanes(self.count));
+            self.permute();
             self.states.read_rows(
                 self.backend,
                 self.count,
@@ -72,7 +112,7 @@ impl Backend {
         outputs: &mut [u8],
         output_len: usize,
     ) {
-        let mut shake = Lockstep::<RATE_256>::new(self);
+        let mut shake = Lockstep::<RATE_256>::new(self, None);
         for first in (0..count).step_by(MAX_LANES) {
             shake.absorb(MAX_LANES.min(count - first), &inputs[first * input_len..], input_len);
             shake.squeeze(&mut outputs[first * output_len..], output_len);
@@ -100,8 +140,8 @@ impl Backend {
             let mut rows: [&[u8]; MAX_LANES] = [&[0; RATE_128]; MAX_LANES];
             for (i, (lane, staging)) in lanes.iter_mut().zip(&mut staging).enumerate() {
                 if lane.is_none() {
-                    let Some((input, output)) = jobs.next() else { continue };
-                    *lane = Some(Lane { input: Some(input), output });
+                    let Some(job) = jobs.next() else { continue };
+                    *lane = Some(job.into());
                     states.clear_lane(i);
                 }
                 active |= 1 << i;
@@ -133,6 +173,12 @@ struct Lane<'a> {
     /// Nothing once the padding is in.
     input: Option<[&'a [u8]; 2]>,
     output: &'a mut [u8],
+}
+
+impl<'a> From<Job<'a>> for Lane<'a> {
+    fn from((input, output): Job<'a>) -> Self {
+        Self { input: Some(input), output }
+    }
 }
 
 impl<'a> Lane<'a> {

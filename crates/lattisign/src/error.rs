@@ -22,6 +22,9 @@ pub enum Error {
     #[error("there are {messages} messages but {signatures} signatures")]
     CountMismatch { messages: usize, signatures: usize },
 
+    #[error("there are {messages} messages but {keys} keys")]
+    KeyCountMismatch { messages: usize, keys: usize },
+
     #[error("{algorithm} is not ML-DSA, and has no {feature}")]
     NotMlDsa { algorithm: Algorithm, feature: &'static str },
 

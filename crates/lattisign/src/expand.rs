@@ -1,10 +1,8 @@
-//! Expanding seeds into the matrix and the secret vectors.
+//! Expanding seeds and public keys into the matrix and the secret vectors.
 
-use alloc::vec::Vec;
+use lattisign_kernels::{Backend, D, Job, Matrix, NttPoly, Poly, Wiped};
 
-use lattisign_kernels::{Backend, MAX_LANES, Matrix, NttPoly, Poly, Wiped};
-
-use crate::params::{DIGEST_LEN, Params, SEED_LEN};
+use crate::params::{DIGEST_LEN, MAX_K, Params, SEED_LEN, T1};
 
 /// Bytes in a 64-byte seed followed by a 16-bit index.
 pub(crate) const INDEXED_SEED_LEN: usize = DIGEST_LEN + 2;
@@ -15,25 +13,42 @@ pub(crate) fn index_seed(seed: &[u8; DIGEST_LEN], index: u16, out: &mut [u8; IND
     out[DIGEST_LEN..].copy_from_slice(&index.to_le_bytes());
 }
 
-/// ExpandA (Algorithm 32), with one more column left free for the verifier.
+/// Room for Â and one more column, NTT(−t1 · 2^d), so that one product with (z, c) gives w'.
+pub(crate) fn blank_matrix(backend: Backend, params: &Params) -> Matrix {
+    Matrix::new(backend, params.k, params.l + 1)
+}
+
+/// ExpandA (Algorithm 32), into all columns but the last. It does the `passenger` on the way.
 #[inline(never)] // Its large frame must not add to its caller's, which is wiped to a fixed depth.
-pub(crate) fn expand_a(backend: Backend, params: &Params, rho: &[u8]) -> Matrix {
-    let mut matrix = Matrix::new(backend, params.k, params.l + 1);
-    let places: Vec<_> =
-        (0..params.k).flat_map(|row| (0..params.l).map(move |column| (row, column))).collect();
-    let mut seeds = [[0; SEED_LEN + 2]; MAX_LANES];
-    let mut entries = [NttPoly::default(); MAX_LANES];
-    for places in places.chunks(MAX_LANES) {
-        for (seed, &(row, column)) in seeds.iter_mut().zip(places) {
-            seed[..SEED_LEN].copy_from_slice(rho);
-            seed[SEED_LEN..].copy_from_slice(&[column as u8, row as u8]);
-        }
-        backend.sample_uniform(seeds.as_flattened(), SEED_LEN + 2, &mut entries[..places.len()]);
-        for (entry, &(row, column)) in entries.iter().zip(places) {
-            matrix.set(row, column, entry);
-        }
+pub(crate) fn expand_a(params: &Params, rho: &[u8], matrix: &mut Matrix, passenger: Option<Job>) {
+    let mut seeds = [[0; SEED_LEN + 2]; MAX_K * MAX_K];
+    let places = (0..params.k).flat_map(|row| (0..params.l).map(move |column| [column, row]));
+    for (seed, place) in seeds.iter_mut().zip(places) {
+        seed[..SEED_LEN].copy_from_slice(rho);
+        seed[SEED_LEN..].copy_from_slice(&place.map(|index| index as u8));
     }
-    matrix
+    let (backend, count) = (matrix.backend(), params.k * params.l);
+    backend.sample_uniform_each(
+        seeds.as_flattened(),
+        SEED_LEN + 2,
+        count,
+        passenger,
+        &mut |i, entry| {
+            let [.., column, row] = seeds[i];
+            matrix.set(row.into(), column.into(), entry);
+        },
+    );
+}
+
+/// Fills the last column from a public key.
+pub(crate) fn expand_t1(params: &Params, public_key: &[u8], matrix: &mut Matrix) {
+    let (backend, mut t1, mut t1_hat) = (matrix.backend(), Poly::default(), NttPoly::default());
+    for (row, packed) in public_key[SEED_LEN..].chunks_exact(T1.bytes()).enumerate() {
+        backend.unpack(T1, packed, &mut t1);
+        t1.scale(-(1 << D));
+        backend.ntt(&t1, &mut t1_hat);
+        matrix.set(row, params.l, &t1_hat);
+    }
 }
 
 /// ExpandS (Algorithm 33): s1, then s2.

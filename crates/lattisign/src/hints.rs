@@ -1,8 +1,8 @@
 //! The encoding of a signature's hints: ω indices, then where each row's indices end.
 
-use lattisign_kernels::Hints;
+use lattisign_kernels::{Hints, N};
 
-use crate::params::{MAX_K, Params};
+use crate::params::{MAX_K, MAX_OMEGA, Params};
 
 /// HintBitPack (Algorithm 20), for at most ω hints that are about to be published.
 pub(crate) fn pack(params: &Params, hints: &[Hints], bytes: &mut [u8]) {
@@ -18,18 +18,25 @@ pub(crate) fn pack(params: &Params, hints: &[Hints], bytes: &mut [u8]) {
 /// HintBitUnpack (Algorithm 21). Only the encoding that [`pack`] writes is accepted.
 pub(crate) fn unpack(params: &Params, bytes: &[u8]) -> Option<[Hints; MAX_K]> {
     let (indices, ends) = bytes.split_at(params.omega);
-    let mut hints = [Hints::default(); MAX_K];
-    let mut start = 0;
-    for (row, &end) in hints.iter_mut().zip(ends) {
-        let mut least = 0;
-        for &index in indices.get(start..end.into())? {
-            if u16::from(index) < least {
-                return None;
-            }
-            row.set(index);
-            least = u16::from(index) + 1;
+    // One loop over all the hints spares a mispredicted branch for each row.
+    let (mut rows_ending, mut count) = ([0u8; MAX_OMEGA + 1], 0);
+    for end in ends.iter().map(|&end| usize::from(end)) {
+        if end < count || end > params.omega {
+            return None;
         }
-        start = end.into();
+        rows_ending[end] += 1;
+        count = end;
     }
-    indices[start..].iter().all(|&padding| padding == 0).then_some(hints)
+    let (indices, padding) = indices.split_at(count);
+    let (mut hints, mut row, mut least) = ([Hints::default(); MAX_K], 0, 0);
+    for (&index, &ending) in indices.iter().zip(&rows_ending) {
+        row += usize::from(ending);
+        let place = row * N + usize::from(index);
+        if place < least {
+            return None;
+        }
+        hints[row].set(index);
+        least = place + 1;
+    }
+    (*padding == [0; MAX_OMEGA][..padding.len()]).then_some(hints)
 }

@@ -22,7 +22,7 @@ use base64::Engine;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::message::with_slices;
+use crate::framing::with_slices;
 use crate::{Algorithm, Error, SigningKey, VerifyingKey};
 
 /// Tokens are public, so this need not be constant time.

@@ -22,7 +22,7 @@
 //! ```
 //!
 //! [`Signer`] and [`Verifier`] hold the options: contexts, threads, pre-hashing, external μ, streams
-//! and deterministic signing. The `keyfile` module reads and writes keys, `jws` makes tokens, and
+//! and deterministic signing. [`MultiKeyVerifier`] takes a key for each message. The `keyfile` module reads and writes keys, `jws` makes tokens, and
 //! `coalesce` batches the single requests of a server. Algorithm numbers in these pages are those of FIPS 204.
 
 #![no_std]
@@ -38,6 +38,7 @@ mod backend;
 pub mod coalesce;
 mod error;
 mod expand;
+mod framing;
 mod hints;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
@@ -46,7 +47,8 @@ pub mod internals;
 pub mod jws;
 #[cfg(feature = "keyfile")]
 pub mod keyfile;
-mod message;
+mod mu;
+mod multi_key;
 mod params;
 mod prehash;
 mod recipe;
@@ -65,7 +67,8 @@ mod verifying_key;
 pub use algorithm::Algorithm;
 pub use backend::backend;
 pub use error::Error;
-pub use message::{Hasher, Mu};
+pub use mu::{Hasher, Mu};
+pub use multi_key::MultiKeyVerifier;
 pub use prehash::Prehash;
 pub use signature::{Signature, Signatures};
 pub use signer::Signer;

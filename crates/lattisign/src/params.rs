@@ -8,6 +8,8 @@ pub(crate) const SEED_LEN: usize = 32;
 pub(crate) const DIGEST_LEN: usize = 64;
 /// The largest k.
 pub(crate) const MAX_K: usize = 8;
+/// The largest ω.
+pub(crate) const MAX_OMEGA: usize = ML_DSA_44.omega;
 
 pub(crate) const T1: Packing = Packing::unsigned(23 - D);
 pub(crate) const T0: Packing = Packing::below(1 << (D - 1), D);

@@ -10,7 +10,7 @@ use lattisign_kernels::parts::parts;
 use lattisign_kernels::{Wiped, with_wiped_stack};
 use zeroize::Zeroize;
 
-use crate::message::{Framing, with_slices};
+use crate::framing::{Framing, with_slices};
 use crate::params::SEED_LEN;
 use crate::recipe::Standard;
 use crate::scheduler::Batch;
@@ -38,7 +38,7 @@ use crate::{Error, Hasher, Mu, Prehash, Signature, Signatures, verification};
 #[must_use]
 pub struct Signer<'a> {
     key: &'a PrivateKey,
-    framing: Framing<'a>,
+    framing: Framing,
     /// Nothing for deterministic signing.
     randomness: Option<Randomness<'a>>,
     threads: Threads,
@@ -50,7 +50,7 @@ type Randomness<'a> = Box<dyn Fn(&mut [u8]) -> Result<(), Error> + Send + Sync +
 
 impl<'a> Signer<'a> {
     pub(crate) fn new(key: &'a PrivateKey) -> Self {
-        let framing = Framing::new(&key.public.0);
+        let framing = key.public.0.framing();
         let randomness: Option<Randomness> = Some(Box::new(system_randomness));
         Self { key, framing, randomness, threads: Threads::ONE, verify_after_signing: false }
     }
@@ -107,7 +107,7 @@ impl<'a> Signer<'a> {
         messages: impl IntoIterator<Item: AsRef<[u8]>>,
     ) -> Result<Signatures, Error> {
         self.sign_mu_batch(&with_slices(messages, |messages| {
-            self.framing.mus(messages, self.threads)
+            self.framing.mus(&[self.tr()], messages, self.threads)
         }))
     }
 
@@ -122,7 +122,7 @@ impl<'a> Signer<'a> {
             let expected = self.batch_len(messages.len());
             match buffer.len() {
                 actual if actual != expected => Err(Error::BufferLength { expected, actual }),
-                _ => Ok(self.framing.mus(messages, self.threads)),
+                _ => Ok(self.framing.mus(&[self.tr()], messages, self.threads)),
             }
         })?;
         self.fill(&mus, buffer)
@@ -135,13 +135,13 @@ impl<'a> Signer<'a> {
         digests: impl IntoIterator<Item: AsRef<[u8]>>,
     ) -> Result<Signatures, Error> {
         self.sign_mu_batch(&with_slices(digests, |digests| {
-            self.framing.mus_of_digests(hash, digests, self.threads)
+            self.framing.mus_of_digests(self.tr(), hash, digests, self.threads)
         })?)
     }
 
     /// Starts on a message that arrives in pieces, for [`sign_mu`](Self::sign_mu).
     pub fn hasher(&self) -> Hasher {
-        self.framing.hasher()
+        self.framing.hasher(self.tr())
     }
 
     /// Signs one μ. It already holds its context and pre-hash, so this signer's play no part.
@@ -154,6 +154,10 @@ impl<'a> Signer<'a> {
         let mut bytes = vec![0; self.batch_len(mus.len())];
         self.fill(mus, &mut bytes)?;
         Ok(Signatures { algorithm: self.key.public.algorithm(), bytes })
+    }
+
+    fn tr(&self) -> &[u8] {
+        self.key.public.0.tr()
     }
 
     fn batch_len(&self, count: usize) -> usize {

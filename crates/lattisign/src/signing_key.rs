@@ -10,7 +10,7 @@ use lattisign_kernels::{
 };
 use subtle::ConstantTimeEq;
 
-use crate::expand::{expand_a, expand_s};
+use crate::expand::{blank_matrix, expand_a, expand_s};
 use crate::params::{DIGEST_LEN, Params, SEED_LEN, T0, T1};
 use crate::{Algorithm, Error, Signature, Signatures, Signer, VerifyingKey, backend};
 
@@ -178,7 +178,8 @@ impl PrivateKey {
         let params = algorithm.params();
         let rho = &declassify(rho.as_chunks::<SEED_LEN>().0[0], "ρ is part of the public key");
         let (s1, s2) = s.split_at(params.l);
-        let matrix = expand_a(backend, params, rho);
+        let mut matrix = blank_matrix(backend, params);
+        expand_a(params, rho, &mut matrix, None);
 
         let mut transformed = Wiped::new(params.l + params.k);
         let (s1_hat, t_hat) = transformed.split_at_mut(params.l);
@@ -211,7 +212,10 @@ impl PrivateKey {
 
         public[..SEED_LEN].copy_from_slice(rho);
         declassify_all(&mut public, "this is the public key");
-        let public = VerifyingKey::complete(backend, algorithm, public.into(), matrix);
+        let (mut shake, mut hash) = (Shake256::new(backend), [0; DIGEST_LEN]);
+        shake.update(&public);
+        shake.finish(&mut hash);
+        let public = VerifyingKey::complete(algorithm, public.into(), hash, matrix);
         head[..SEED_LEN].copy_from_slice(rho);
         head[SEED_LEN..2 * SEED_LEN].copy_from_slice(key);
         head[2 * SEED_LEN..].copy_from_slice(public.0.tr());

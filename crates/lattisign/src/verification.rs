@@ -3,8 +3,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use lattisign_kernels::parts::{part, part_mut, parts, parts_mut};
-use lattisign_kernels::{MAX_LANES, NttPoly, Poly, Wiped, prefetch};
+use lattisign_kernels::parts::{part, part_mut, parts_mut};
+use lattisign_kernels::{Backend, MAX_LANES, Matrix, NttPoly, Poly, Wiped, prefetch};
 
 use crate::params::{DIGEST_LEN, Params};
 use crate::threads::Threads;
@@ -22,40 +22,70 @@ pub(crate) fn verify(
     threads: Threads,
 ) -> Vec<bool> {
     let mut verdicts = vec![false; mus.len()];
-    let team = threads.team(mus.len(), mus.len() / SIGNATURES_PER_THREAD);
-    let chunks = parts(mus, team.grain)
-        .zip(parts(signatures, team.grain))
-        .zip(parts_mut(&mut verdicts, team.grain));
-    team.share(chunks, |chunks| {
-        let mut claims = chunks
-            .flat_map(|((mus, signatures), verdicts)| mus.iter().zip(signatures).zip(verdicts))
-            .map(|((mu, signature), verdict)| Claim { mu, signature, verdict })
-            .filter(|claim| claim.signature.len() == key.algorithm.signature_len())
-            .fuse();
-        let mut workspace = Workspace::new(key, mus.len().min(MAX_LANES));
-        let mut group = Vec::with_capacity(MAX_LANES);
-        loop {
-            group.clear();
-            group.extend(claims.by_ref().take(MAX_LANES));
-            if group.is_empty() {
-                break;
-            }
-            workspace.judge(&mut group);
-        }
-    });
+    let claims = Claim::each(mus, signatures, &mut verdicts);
+    judge(key.backend, key.algorithm.params(), claims, || &key.matrix, threads);
     verdicts
 }
 
-/// A signature of the right length, and where its verdict goes.
-struct Claim<'a> {
+/// A signature, what it should sign, and where its verdict goes.
+pub(crate) struct Claim<'a> {
+    /// Its place in the caller's batch.
+    pub(crate) index: usize,
     mu: &'a Mu,
     signature: &'a [u8],
     verdict: &'a mut bool,
 }
 
+impl<'a> Claim<'a> {
+    pub(crate) fn each(
+        mus: &'a [Mu],
+        signatures: &[&'a [u8]],
+        verdicts: &'a mut [bool],
+    ) -> Vec<Self> {
+        let claim = |(index, verdict)| Self {
+            index,
+            mu: &mus[index],
+            signature: signatures[index],
+            verdict,
+        };
+        verdicts.iter_mut().enumerate().map(claim).collect()
+    }
+}
+
+/// The keys of a batch, as one thread sees them.
+pub(crate) trait Keys {
+    /// The matrix of the key that the claim at `index` is made under.
+    fn matrix(&mut self, index: usize) -> &Matrix;
+}
+
+impl Keys for &Matrix {
+    fn matrix(&mut self, _: usize) -> &Matrix {
+        self
+    }
+}
+
+/// Writes the verdicts, but leaves alone those whose signatures have the wrong length.
+pub(crate) fn judge<K: Keys>(
+    backend: Backend,
+    params: &Params,
+    mut claims: Vec<Claim>,
+    keys: impl Fn() -> K + Sync,
+    threads: Threads,
+) {
+    claims.retain(|claim| claim.signature.len() == params.signature_len());
+    let slots = claims.len().min(MAX_LANES);
+    let team = threads.team(claims.len(), claims.len() / SIGNATURES_PER_THREAD);
+    team.share(parts_mut(&mut claims, team.grain), |chunks| {
+        let (mut workspace, mut keys) = (Workspace::new(backend, params, slots), keys());
+        for group in chunks.flat_map(|claims| parts_mut(claims, MAX_LANES)) {
+            workspace.judge(group, &mut keys);
+        }
+    });
+}
+
 /// Working space for a group of claims, each in a slot.
 struct Workspace<'a> {
-    key: &'a PublicKey,
+    backend: Backend,
     params: &'a Params,
     /// For each slot, the signature's c̃, and then the one that we compute.
     challenge_seeds: Vec<u8>,
@@ -70,10 +100,9 @@ struct Workspace<'a> {
 }
 
 impl<'a> Workspace<'a> {
-    fn new(key: &'a PublicKey, slots: usize) -> Self {
-        let params = key.algorithm.params();
+    fn new(backend: Backend, params: &'a Params, slots: usize) -> Self {
         Self {
-            key,
+            backend,
             params,
             challenge_seeds: vec![0; slots * params.c_tilde_len],
             challenges: vec![Poly::default(); slots],
@@ -83,8 +112,8 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    fn judge(&mut self, claims: &mut [Claim]) {
-        let (params, backend, len) = (self.params, self.key.backend, self.params.c_tilde_len);
+    fn judge(&mut self, claims: &mut [Claim], keys: &mut dyn Keys) {
+        let (params, backend, len) = (self.params, self.backend, self.params.c_tilde_len);
         for (slot, claim) in claims.iter().enumerate() {
             part_mut(&mut self.challenge_seeds, slot, len).copy_from_slice(&claim.signature[..len]);
         }
@@ -99,7 +128,7 @@ impl<'a> Workspace<'a> {
         for (slot, claim) in claims.iter().enumerate() {
             // A large batch comes from memory, which would otherwise take a sixth of the time.
             prefetch(claims.get(slot + 1).map_or(&[], |next| next.signature));
-            well_formed[slot] = self.recover_transcript(slot, claim);
+            well_formed[slot] = self.recover_transcript(slot, claim, keys);
         }
 
         backend.shake256_each(
@@ -116,8 +145,8 @@ impl<'a> Workspace<'a> {
     }
 
     /// Lines 9 and 10. False if the hints are malformed or z is out of bounds.
-    fn recover_transcript(&mut self, slot: usize, claim: &Claim) -> bool {
-        let (params, backend, poly) = (self.params, self.key.backend, &mut self.poly);
+    fn recover_transcript(&mut self, slot: usize, claim: &Claim, keys: &mut dyn Keys) -> bool {
+        let (params, backend, poly) = (self.params, self.backend, &mut self.poly);
         let (z, packed_hints) = claim.signature[params.c_tilde_len..].split_at(params.z_len());
         let Some(h) = hints::unpack(params, packed_hints) else { return false };
 
@@ -130,7 +159,7 @@ impl<'a> Workspace<'a> {
             backend.ntt(poly, z_hat);
         }
         backend.ntt(&self.challenges[slot], &mut vector[params.l]);
-        self.key.matrix.multiply(vector, w_hat);
+        keys.matrix(claim.index).multiply(vector, w_hat);
 
         let (mu, w1) =
             part_mut(&mut self.transcripts, slot, params.transcript_len()).split_at_mut(DIGEST_LEN);

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::message::{Framing, with_slices};
+use crate::framing::{Framing, with_slices};
 use crate::threads::Threads;
 use crate::verifying_key::PublicKey;
 use crate::{Error, Hasher, Mu, Prehash, Verdicts, verification};
@@ -14,13 +14,14 @@ use crate::{Error, Hasher, Mu, Prehash, Verdicts, verification};
 #[derive(Clone)]
 #[must_use]
 pub struct Verifier<'a> {
-    framing: Framing<'a>,
+    key: &'a PublicKey,
+    framing: Framing,
     threads: Threads,
 }
 
 impl<'a> Verifier<'a> {
     pub(crate) fn new(key: &'a PublicKey) -> Self {
-        Self { framing: Framing::new(key), threads: Threads::ONE }
+        Self { key, framing: key.framing(), threads: Threads::ONE }
     }
 
     /// Accepts only signatures made for this purpose, of up to 255 bytes.
@@ -47,7 +48,10 @@ impl<'a> Verifier<'a> {
         message: impl AsRef<[u8]>,
         signature: impl AsRef<[u8]>,
     ) -> Result<(), Error> {
-        self.verify_mu(&self.framing.mus(&[message.as_ref()], Threads::ONE)[0], signature)
+        self.verify_mu(
+            &self.framing.mus(&[self.key.tr()], &[message.as_ref()], Threads::ONE)[0],
+            signature,
+        )
     }
 
     /// Judges each message with its signature. A malformed signature fails alone.
@@ -57,8 +61,9 @@ impl<'a> Verifier<'a> {
         messages: impl IntoIterator<Item: AsRef<[u8]>>,
         signatures: impl IntoIterator<Item: AsRef<[u8]>>,
     ) -> Verdicts {
-        let mus: Vec<Mu> =
-            with_slices(messages, |messages| self.framing.mus(messages, self.threads));
+        let mus: Vec<Mu> = with_slices(messages, |messages| {
+            self.framing.mus(&[self.key.tr()], messages, self.threads)
+        });
         self.verify_mu_batch(&mus, signatures)
     }
 
@@ -71,7 +76,7 @@ impl<'a> Verifier<'a> {
         signatures: impl IntoIterator<Item: AsRef<[u8]>>,
     ) -> Verdicts {
         with_slices(digests, |digests| {
-            match self.framing.mus_of_digests(hash, digests, self.threads) {
+            match self.framing.mus_of_digests(self.key.tr(), hash, digests, self.threads) {
                 Ok(mus) => self.verify_mu_batch(&mus, signatures),
                 Err(why) => Verdicts::refused(digests.len(), why),
             }
@@ -81,13 +86,13 @@ impl<'a> Verifier<'a> {
     /// Starts on a message that arrives in pieces, for [`verify_mu`](Self::verify_mu), or for the
     /// holder of the private key to sign.
     pub fn hasher(&self) -> Hasher {
-        self.framing.hasher()
+        self.framing.hasher(self.key.tr())
     }
 
     /// `Ok` if the signature is valid for μ. That already holds its context and pre-hash, so this
     /// verifier's play no part. Compute μ yourself: one that you are handed may stand for anything.
     pub fn verify_mu(&self, mu: &Mu, signature: impl AsRef<[u8]>) -> Result<(), Error> {
-        let (key, signature) = (self.framing.key, signature.as_ref());
+        let (key, signature) = (self.key, signature.as_ref());
         key.algorithm.require_signature_len(signature)?;
         match verification::verify(key, &[*mu], &[signature], Threads::ONE)[0] {
             true => Ok(()),
@@ -107,15 +112,13 @@ impl<'a> Verifier<'a> {
                     Error::CountMismatch { messages: mus.len(), signatures: signatures.len() };
                 return Verdicts::refused(mus.len(), why);
             }
-            Verdicts::new(verification::verify(self.framing.key, mus, signatures, self.threads))
+            Verdicts::new(verification::verify(self.key, mus, signatures, self.threads))
         })
     }
 }
 
 impl fmt::Debug for Verifier<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Verifier")
-            .field("algorithm", &self.framing.key.algorithm)
-            .finish_non_exhaustive()
+        f.debug_struct("Verifier").field("algorithm", &self.key.algorithm).finish_non_exhaustive()
     }
 }

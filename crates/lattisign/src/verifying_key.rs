@@ -5,10 +5,11 @@ use alloc::sync::Arc;
 use core::fmt;
 use core::hash::{Hash, Hasher};
 
-use lattisign_kernels::{Backend, D, Matrix, NttPoly, Poly, Shake256};
+use lattisign_kernels::{Backend, Matrix};
 
-use crate::expand::expand_a;
-use crate::params::{DIGEST_LEN, SEED_LEN, T1};
+use crate::expand::{blank_matrix, expand_a, expand_t1};
+use crate::framing::Framing;
+use crate::params::{DIGEST_LEN, SEED_LEN};
 use crate::{Algorithm, Error, Verdicts, Verifier, backend};
 
 /// A public key, prepared for verifying. Clones share the preparation, so they are cheap.
@@ -21,13 +22,17 @@ pub(crate) struct PublicKey {
     bytes: Box<[u8]>,
     /// H(pk, 64), which begins with Dilithium's shorter tr.
     hash: [u8; DIGEST_LEN],
-    /// Â with NTT(−t1 · 2^d) as one more column, so that one product with (z, c) gives w'.
+    /// Â, and a column for t1.
     pub(crate) matrix: Matrix,
 }
 
 impl PublicKey {
     pub(crate) fn tr(&self) -> &[u8] {
         &self.hash[..self.algorithm.params().tr_len]
+    }
+
+    pub(crate) fn framing(&self) -> Framing {
+        Framing::new(self.algorithm, self.backend)
     }
 }
 
@@ -45,29 +50,25 @@ impl VerifyingKey {
         if bytes.len() != algorithm.public_key_len() {
             return Err(Error::PublicKeyLength { algorithm, actual: bytes.len() });
         }
-        let bytes: Box<[u8]> = bytes.into();
-        let matrix = expand_a(backend, algorithm.params(), &bytes[..SEED_LEN]);
-        Ok(Self::complete(backend, algorithm, bytes, matrix))
+        let (mut matrix, mut hash) = (blank_matrix(backend, algorithm.params()), [0; DIGEST_LEN]);
+        expand_a(
+            algorithm.params(),
+            &bytes[..SEED_LEN],
+            &mut matrix,
+            Some(([&[], bytes], &mut hash)),
+        );
+        Ok(Self::complete(algorithm, bytes.into(), hash, matrix))
     }
 
-    /// Finishes preparing a key whose Â is already expanded.
+    /// Finishes preparing a key that is already hashed, and whose Â is expanded.
     pub(crate) fn complete(
-        backend: Backend,
         algorithm: Algorithm,
         bytes: Box<[u8]>,
+        hash: [u8; DIGEST_LEN],
         mut matrix: Matrix,
     ) -> Self {
-        let (mut t1, mut t1_hat) = (Poly::default(), NttPoly::default());
-        for (row, packed) in bytes[SEED_LEN..].chunks_exact(T1.bytes()).enumerate() {
-            backend.unpack(T1, packed, &mut t1);
-            t1.scale(-(1 << D));
-            backend.ntt(&t1, &mut t1_hat);
-            matrix.set(row, algorithm.params().l, &t1_hat);
-        }
-        let mut hash = [0; DIGEST_LEN];
-        let mut shake = Shake256::new(backend);
-        shake.update(&bytes);
-        shake.finish(&mut hash);
+        expand_t1(algorithm.params(), &bytes, &mut matrix);
+        let backend = matrix.backend();
         Self(Arc::new(PublicKey { algorithm, backend, bytes, hash, matrix }))
     }
 

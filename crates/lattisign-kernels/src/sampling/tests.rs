@@ -115,11 +115,10 @@ fn unlucky_streams_carry_over_many_blocks() {
 
         for backend in Backend::available() {
             let mut accepted = <Accepted>::default();
-            let blocks = (0..).position(|block| {
-                let (accepted, block) = (&mut accepted, &stream[block * RATE_128..]);
-                dispatch!(backend, |simd| accepted.extend(simd, Candidates::Uniform, block))
+            let chunks = (0..).position(|chunk| {
+                accepted.extend(backend, Candidates::Uniform, &stream[chunk * UNIFORM_CHUNK..])
             });
-            assert!(blocks >= Some(5));
+            assert!(chunks >= Some(1));
             assert_eq!(accepted.values[..N], uniform(&stream));
         }
 
@@ -127,5 +126,24 @@ fn unlucky_streams_carry_over_many_blocks() {
         let blocks = stream.chunks(RATE_256).position(|block| progress.extend(64, block, &mut c));
         assert!(blocks >= Some(1));
         assert_eq!(c.0, ball(64, &stream));
+    }
+}
+
+#[test]
+fn a_passenger_gets_its_hash_and_disturbs_nobody() {
+    for backend in Backend::available() {
+        for (count, len) in [0, 1, 7, 8, 30]
+            .into_iter()
+            .flat_map(|count| [0, 135, 136, 679, 680, 1952].map(|len| (count, len)))
+        {
+            let (seeds, input, mut hash) = (seeds(count), &seeds(60)[..len], [0; 64]);
+            let mut alone = vec![NttPoly::default(); count];
+            backend.sample_uniform(&seeds, SEED_LEN, &mut alone);
+            let (passenger, mut matched) = (Some(([&[], input], &mut hash[..])), 0);
+            backend.sample_uniform_each(&seeds, SEED_LEN, count, passenger, &mut |i, poly| {
+                matched += usize::from(poly.0 == alone[i].0);
+            });
+            assert_eq!((matched, &hash[..]), (count, &stream::<Shake256>(input)[..64]));
+        }
     }
 }

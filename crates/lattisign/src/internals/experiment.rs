@@ -10,8 +10,8 @@ use lattisign_kernels::strategy::{MatrixProduct, Shape, Strategy};
 use lattisign_kernels::{Backend, Matrix, NttPoly, Poly};
 
 use super::leaky::Masks;
-use crate::expand::{INDEXED_SEED_LEN, expand_a};
-use crate::message::{Framing, with_slices};
+use crate::expand::{INDEXED_SEED_LEN, blank_matrix, expand_a};
+use crate::framing::with_slices;
 use crate::params::{Params, SEED_LEN};
 use crate::recipe::{Recipe, Standard};
 use crate::scheduler::Batch;
@@ -128,7 +128,8 @@ impl<'a> Experiment<'a> {
     ) -> Result<Signed, String> {
         let algorithm = self.key.public.algorithm();
         let mus = with_slices(messages, |messages| {
-            Framing::new(&self.key.public.0).mus(messages, Threads::ONE)
+            let key = &self.key.public.0;
+            key.framing().mus(&[key.tr()], messages, Threads::ONE)
         });
         let mut bytes = vec![0; mus.len() * algorithm.signature_len()];
         let batch =
@@ -189,7 +190,8 @@ impl Recipe for Experiment<'_> {
 /// ExpandA, and an NTT for each polynomial of s1, s2 and t0.
 pub fn expand_key_again(key: &SigningKey) {
     let (public, params) = (&key.0.public, key.algorithm().params());
-    black_box(expand_a(public.0.backend, params, &public.as_bytes()[..SEED_LEN]));
+    let mut matrix = blank_matrix(public.0.backend, params);
+    expand_a(params, &public.as_bytes()[..SEED_LEN], black_box(&mut matrix), None);
     let (poly, mut transformed) = (Poly::default(), NttPoly::default());
     for _ in 0..params.l + 2 * params.k {
         public.0.backend.ntt(black_box(&poly), black_box(&mut transformed));

@@ -8,7 +8,7 @@ pub use lattisign_kernels::Backend;
 pub use lattisign_kernels::strategy::Strategy;
 pub use leaky::{LEAK_WARNING, LeakySigner, Sampler};
 
-use crate::{Algorithm, Error, SigningKey, VerifyingKey};
+use crate::{Algorithm, Error, MultiKeyVerifier, SigningKey, VerifyingKey};
 
 /// [`SigningKey::from_seed`] on a given back end.
 pub fn from_seed(backend: Backend, algorithm: Algorithm, seed: &[u8]) -> Result<SigningKey, Error> {
@@ -31,4 +31,9 @@ pub fn from_public(
     bytes: &[u8],
 ) -> Result<VerifyingKey, Error> {
     VerifyingKey::from_bytes_on(backend, algorithm, bytes)
+}
+
+/// [`MultiKeyVerifier::new`] on a given back end.
+pub fn multi_key_verifier(backend: Backend, algorithm: Algorithm) -> MultiKeyVerifier {
+    MultiKeyVerifier::on(backend, algorithm)
 }

@@ -1,0 +1,25 @@
+/* The settings that make wolfSSL's ML-DSA fastest. */
+#define NO_MD5
+#define NO_SHA
+#define WOLFCRYPT_ONLY
+#define SINGLE_THREADED
+#define WOLFSSL_HAVE_MLDSA
+#define WOLFSSL_HAVE_MLKEM
+#define WOLFSSL_WC_MLKEM
+#define WOLFSSL_MLDSA_NO_ASN1
+#define WOLFSSL_SHA3
+#define WOLFSSL_SHAKE128
+#define WOLFSSL_SHAKE256
+#define USE_INTEL_SPEEDUP
+#define WOLFSSL_X86_64_BUILD
+#define HAVE___UINT128_T
+#define NO_RSA
+#define NO_DH
+#define NO_DSA
+#define NO_ASN
+#define NO_CERTS
+#define NO_PWDBASED
+#define WC_NO_HARDEN
+#define WC_MLDSA_CACHE_MATRIX_A
+#define WC_MLDSA_CACHE_PRIV_VECTORS
+#define WC_MLDSA_CACHE_PUB_VECTORS
