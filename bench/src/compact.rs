@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use lattisign_compact::{PrivateKey, Random, Scheme, internals};
+use lattisign_compact::{Algorithm, PrivateKey, Random, internals};
 use lattisign_kernels::Backend;
 
 use crate::race::{Entrant, race, report};
@@ -13,13 +13,13 @@ const SIGNATURES: usize = 256;
 const KEYS: usize = 5;
 
 pub fn run(backends: &[Backend], rounds: usize) {
-    for scheme in Scheme::ALL {
+    for algorithm in Algorithm::all() {
         let generate = |_| {
             let start = Instant::now();
-            (PrivateKey::generate(scheme).unwrap(), start.elapsed().as_secs_f64())
+            (PrivateKey::generate(algorithm).unwrap(), start.elapsed().as_secs_f64())
         };
         let (keys, seconds): (Vec<_>, Vec<_>) = (0..KEYS).map(generate).unzip();
-        println!("\n{scheme}: making {KEYS} keys took {seconds:.2?} s");
+        println!("\n{algorithm}: making {KEYS} keys took {seconds:.2?} s");
         for &backend in backends {
             measure(&keys[0], backend, rounds);
         }
@@ -27,12 +27,12 @@ pub fn run(backends: &[Backend], rounds: usize) {
 }
 
 fn measure(key: &PrivateKey, backend: Backend, rounds: usize) {
-    let (scheme, bytes) = (key.scheme(), key.public_key().as_bytes());
+    let (algorithm, bytes) = (key.algorithm(), key.public_key().as_bytes());
     let prepare =
-        || internals::prepare(backend, scheme, 128, bytes, &mut Random::new().unwrap()).unwrap();
-    let (public, state) = (internals::public_key(backend, scheme, bytes).unwrap(), prepare());
+        || internals::prepare(backend, algorithm, 128, bytes, &mut Random::new().unwrap()).unwrap();
+    let (public, state) = (internals::public_key(backend, algorithm, bytes).unwrap(), prepare());
     let (compact, state_len) = (state.key(0).unwrap(), state.to_bytes().len());
-    let ratio = scheme.public_key_len() as f64 / state_len as f64;
+    let ratio = algorithm.public_key_len() as f64 / state_len as f64;
     println!(
         "\n  On {}. The state has {state_len} bytes, {ratio:.1} times fewer than the key.",
         backend.name()
@@ -43,7 +43,7 @@ fn measure(key: &PrivateKey, backend: Backend, rounds: usize) {
     let extended: Vec<_> = signed.iter().map(|(m, signature)| (m, &signature[..])).collect();
     // The plain verifier is at its best with no extra data to check.
     let bare: Vec<_> =
-        signed.iter().map(|(m, signature)| (m, scheme.without_extra_data(signature))).collect();
+        signed.iter().map(|(m, signature)| (m, algorithm.without_extra_data(signature))).collect();
     let all_valid = |verdicts: Vec<Result<(), _>>| {
         assert!(verdicts.iter().all(Result::is_ok));
         verdicts.len()

@@ -4,36 +4,38 @@
 
 use std::sync::LazyLock;
 
-use lattisign_compact::{FileKind, PrivateKey, PublicKey, Scheme, State};
+use lattisign_compact::{Algorithm, FileKind, PrivateKey, PublicKey, State};
 use shake::{ExtendableOutput, Shake256};
 
 const MESSAGE: &[u8] = include_bytes!("../../samples/message.txt");
 
-static VERIFIERS: LazyLock<[(PrivateKey, State); 3]> = LazyLock::new(|| {
-    Scheme::ALL.map(|scheme| {
-        let sample = |kind| {
-            std::fs::read(format!(
-                "{}/../samples/compact/{scheme}.{kind}",
-                env!("CARGO_MANIFEST_DIR")
-            ))
-            .unwrap()
-        };
-        (
-            PrivateKey::from_bytes(&sample("key")).unwrap(),
-            State::from_bytes(&sample("state")).unwrap(),
-        )
-    })
+static VERIFIERS: LazyLock<Vec<(PrivateKey, State)>> = LazyLock::new(|| {
+    Algorithm::all()
+        .map(|algorithm| {
+            let sample = |kind| {
+                std::fs::read(format!(
+                    "{}/../samples/compact/{algorithm}.{kind}",
+                    env!("CARGO_MANIFEST_DIR")
+                ))
+                .unwrap()
+            };
+            (
+                PrivateKey::from_bytes(&sample("key")).unwrap(),
+                State::from_bytes(&sample("state")).unwrap(),
+            )
+        })
+        .collect()
 });
 
 libfuzzer_sys::fuzz_target!(init: LazyLock::force(&VERIFIERS), |data: &[u8]| {
     for (key, state) in &*VERIFIERS {
-        let (scheme, public, compact) = (key.scheme(), key.public_key(), state.key(0).unwrap());
-        drop((scheme.detach(data), scheme.attach(MESSAGE, data)));
+        let (algorithm, public, compact) = (key.algorithm(), key.public_key(), state.key(0).unwrap());
+        drop((algorithm.detach(data), algorithm.attach(MESSAGE, data)));
         assert!(compact.verify(MESSAGE, data).is_err() || public.verify(MESSAGE, data).is_ok());
         // These work on the whole matrix, which is too slow for every input.
         if data.iter().fold(0, |sum, byte| sum ^ byte) < 4 {
-            drop(PublicKey::from_bytes(scheme, data));
-            let extended = public.extend(MESSAGE, scheme.without_extra_data(data));
+            drop(PublicKey::from_bytes(algorithm, data));
+            let extended = public.extend(MESSAGE, algorithm.without_extra_data(data));
             assert!(extended.is_err() || compact.verify(MESSAGE, extended.unwrap()).is_ok());
         }
     }

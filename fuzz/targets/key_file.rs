@@ -11,7 +11,7 @@ use common::Other;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     // No passphrase is given, since a file may rightly ask for seconds of hashing. Its costs are still parsed.
-    for reader in [Reader::new(), Reader::new().algorithm(Algorithm::MlDsa44).key_id("a")] {
+    for reader in [Reader::new(), Reader::new().algorithm(Algorithm::MlDsa44).kid("a")] {
         let Ok(file) = reader.read(data) else { continue };
         let public = file.verifying_key();
         assert_eq!(VerifyingKey::load(&public.to_jwk().unwrap()).unwrap(), public);

@@ -11,9 +11,10 @@ use lattisign_mlwr::{DecapsulationKey, ParameterSet};
 static IDENTITIES: LazyLock<Vec<Identity>> =
     LazyLock::new(|| age::read_identities(include_bytes!("../../samples/mlwr/p3.key")).unwrap());
 
-static KEYS: LazyLock<[Vec<DecapsulationKey>; 4]> = LazyLock::new(|| {
-    ParameterSet::ALL
+static KEYS: LazyLock<Vec<Vec<DecapsulationKey>>> = LazyLock::new(|| {
+    ParameterSet::all()
         .map(|set| Backend::available().map(|backend| from_seed(backend, set, &[1; 64])).collect())
+        .collect()
 });
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -25,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 
     let keys = &KEYS[data.len() % KEYS.len()];
     let (set, stretched) =
-        (keys[0].set(), |len| Vec::from_iter(data.iter().copied().cycle().take(len)));
+        (keys[0].parameter_set(), |len| Vec::from_iter(data.iter().copied().cycle().take(len)));
     let (ciphertext, public) = (stretched(set.ciphertext_len()), stretched(set.public_key_len()));
     for (key, backend) in keys.iter().zip(Backend::available()).skip(1) {
         assert_eq!(key.decapsulate(&ciphertext), keys[0].decapsulate(&ciphertext));

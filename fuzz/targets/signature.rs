@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use lattisign::internals::{Backend, from_public};
-use lattisign::{Algorithm, Signature, SigningKey, VerifyingKey};
+use lattisign::{Algorithm, MultiKeyVerifier, Signature, SigningKey, VerifyingKey};
 
 #[path = "../../crates/lattisign/tests/common/mod.rs"]
 mod common;
@@ -33,6 +33,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
                 let verdicts = key.verify_batch(["m"; 2], [&signature[..], valid]);
                 assert!(verdicts.iter().eq([expected, true]));
             }
+            let verifier = MultiKeyVerifier::new(algorithm).unwrap();
+            let verdicts =
+                verifier.verify_batch([keys[0].as_bytes(), data], ["m"; 2], [&signature; 2]);
+            assert_eq!(verdicts.iter().next(), Some(expected));
         }
     }
 });

@@ -20,7 +20,7 @@ const LEVELS: [(lattisign_algorithm, Algorithm); 3] = [
     (LATTISIGN_ML_DSA_87, Algorithm::MlDsa87),
 ];
 
-fn level(code: lattisign_algorithm) -> Result<Algorithm> {
+pub(crate) fn level(code: lattisign_algorithm) -> Result<Algorithm> {
     let found = LEVELS.into_iter().find(|level| level.0 == code);
     found
         .map(|level| level.1)

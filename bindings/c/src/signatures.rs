@@ -1,11 +1,15 @@
 //! Signing and verifying. One message is a batch of one.
 
-use crate::keys::{lattisign_signing_key, lattisign_verifying_key};
+use lattisign::{MultiKeyVerifier, Verdicts};
+
+use crate::keys::{lattisign_algorithm, lattisign_signing_key, lattisign_verifying_key, level};
 use crate::pointers::{bad_argument, lattisign_bytes, output, reference, slice, slices};
-use crate::status::{guard, lattisign_status};
+use crate::status::{Result, guard, lattisign_status};
 
 /// A flag: use no randomness, so that a message always gets the same signature.
 pub const LATTISIGN_DETERMINISTIC: u32 = 1;
+/// A flag: verify each signature before releasing any, against faults in the hardware.
+pub const LATTISIGN_VERIFY_AFTER_SIGNING: u32 = 2;
 
 /// Writes lattisign_signature_len() bytes to `signature`.
 ///
@@ -53,7 +57,8 @@ pub unsafe extern "C" fn lattisign_sign_batch(
             )
         };
         let signer = key.signing().context(context)?.threads(threads);
-        let signer = match flags {
+        let signer = signer.verify_after_signing(flags & LATTISIGN_VERIFY_AFTER_SIGNING != 0);
+        let signer = match flags & !LATTISIGN_VERIFY_AFTER_SIGNING {
             0 => signer,
             LATTISIGN_DETERMINISTIC => signer.deterministic(),
             _ => return Err(bad_argument(format!("{flags:#x} has an unknown flag"))),
@@ -121,11 +126,45 @@ pub unsafe extern "C" fn lattisign_verify_batch(
                 slices("signatures", signatures, count)?,
             )
         };
-        if !valid.is_null() {
-            // SAFETY: as above. The inputs are no longer borrowed, and zero is `false`.
-            let valid = unsafe { output("valid", (valid, count), count, std::iter::empty())? };
-            valid.iter_mut().zip(verdicts.iter()).for_each(|(valid, verdict)| *valid = verdict);
-        }
-        Ok(verdicts.into_result()?)
+        // SAFETY: as above, and the inputs are no longer borrowed.
+        unsafe { report(verdicts, valid) }
     })
+}
+
+/// As lattisign_verify_batch, where each message has its own key, in FIPS 204's raw form.
+///
+/// A key of the wrong length makes only its own signature invalid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lattisign_verify_batch_multi_key(
+    algorithm: lattisign_algorithm,
+    keys: *const lattisign_bytes,
+    messages: *const lattisign_bytes,
+    signatures: *const lattisign_bytes,
+    count: usize,
+    context: *const u8,
+    context_len: usize,
+    threads: usize,
+    valid: *mut bool,
+) -> lattisign_status {
+    // SAFETY: the caller keeps the header's rules for pointers, and the inputs' borrows end before `report`.
+    guard(|| unsafe {
+        let verifier = MultiKeyVerifier::new(level(algorithm)?)?.threads(threads);
+        let verdicts = verifier.context(slice("context", context, context_len)?)?.verify_batch(
+            slices("keys", keys, count)?,
+            slices("messages", messages, count)?,
+            slices("signatures", signatures, count)?,
+        );
+        report(verdicts, valid)
+    })
+}
+
+/// `valid` is NULL, or has room for the verdicts.
+unsafe fn report(verdicts: Verdicts, valid: *mut bool) -> Result {
+    if !valid.is_null() {
+        let count = verdicts.len();
+        // SAFETY: the caller's promise, and zero is `false`.
+        let valid = unsafe { output("valid", (valid, count), count, std::iter::empty())? };
+        valid.iter_mut().zip(verdicts.iter()).for_each(|(valid, verdict)| *valid = verdict);
+    }
+    Ok(verdicts.into_result()?)
 }

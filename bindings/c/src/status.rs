@@ -49,7 +49,7 @@ impl From<Error> for Failure {
             | Error::PublicKeyLength { .. }
             | Error::ExpandedKeyLength { .. } => LATTISIGN_BAD_KEY,
             Error::Randomness(_) | Error::Backend(_) => LATTISIGN_ENVIRONMENT,
-            Error::AttemptsExhausted => LATTISIGN_INTERNAL,
+            Error::AttemptsExhausted | Error::Fault => LATTISIGN_INTERNAL,
             _ => LATTISIGN_BAD_ARGUMENT,
         };
         let subject = if matches!(error, Error::KeyFile(_)) { "cannot use this key: " } else { "" };

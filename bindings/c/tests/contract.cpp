@@ -73,13 +73,22 @@ static void signatures(const lattisign_signing_key *key, const lattisign_verifyi
         parts[i] = {&buffer[i * 2420], 2420};
     }
     bool valid[count];
-    CHECK(lattisign_sign_batch(key, ALL(messages), nullptr, 0, 0, 0, ALL(buffer)) == LATTISIGN_OK);
+    CHECK(lattisign_sign_batch(key, ALL(messages), nullptr, 0, LATTISIGN_VERIFY_AFTER_SIGNING, 0, ALL(buffer)) == LATTISIGN_OK);
     CHECK(lattisign_verify_batch(public_key, messages.data(), ALL(parts), nullptr, 0, 2, valid) == LATTISIGN_OK);
     buffer[99 * 2420] ^= 1;
     parts[7].len--;
     CHECK(lattisign_verify_batch(public_key, messages.data(), ALL(parts), nullptr, 0, 2, valid) == LATTISIGN_INVALID_SIGNATURE);
     for (size_t i = 0; i < count; i++) {
         CHECK(valid[i] == (i != 7 && i != 99));
+    }
+
+    Bytes raw = file("pub.raw"), stranger(raw.size());
+    std::vector<lattisign_bytes> keys(count, {ALL(raw)});
+    keys[3] = {ALL(stranger)};
+    keys[4].len--;
+    CHECK(lattisign_verify_batch_multi_key(44, keys.data(), messages.data(), ALL(parts), nullptr, 0, 1, valid) == LATTISIGN_INVALID_SIGNATURE);
+    for (size_t i = 0; i < count; i++) {
+        CHECK(valid[i] == (i != 3 && i != 4 && i != 7 && i != 99));
     }
 }
 
@@ -110,6 +119,7 @@ static void bad_arguments(const lattisign_signing_key *key, const lattisign_veri
              lattisign_sign_batch(key, nullptr, 1, nullptr, 0, 0, 1, ALL(out)),
              lattisign_verify(nullptr, some, 1, ALL(out), nullptr, 0),
              lattisign_verify(public_key, some, 1, nullptr, 2420, nullptr, 0),
+             lattisign_verify_batch_multi_key(44, nullptr, hole, hole, 1, nullptr, 0, 1, nullptr),
              lattisign_verify_batch(public_key, hole, nullptr, 1, nullptr, 0, 1, nullptr),
              lattisign_verify_batch(public_key, hole, hole, 2, nullptr, 0, 1, nullptr),
          }) {
@@ -120,7 +130,7 @@ static void bad_arguments(const lattisign_signing_key *key, const lattisign_veri
     for (lattisign_status status : {
              lattisign_signing_key_generate(0, &made),
              lattisign_sign(key, some, 1, ALL(long_context), 0, ALL(out)),
-             lattisign_sign(key, some, 1, nullptr, 0, 2, ALL(out)),
+             lattisign_sign(key, some, 1, nullptr, 0, 4, ALL(out)),
              lattisign_sign(key, some, SIZE_MAX, nullptr, 0, 0, ALL(out)),
              lattisign_sign(key, &out[2419], 1, nullptr, 0, 0, ALL(out)),
              lattisign_sign_batch(key, hole, SIZE_MAX / 2, nullptr, 0, 0, 1, ALL(out)),

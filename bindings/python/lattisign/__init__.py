@@ -20,6 +20,7 @@ from ._native import (
     Verdicts,
     VerifyingKey,
     backend,
+    verify_batch_multi_key,
 )
 
 __version__ = VERSION
@@ -36,4 +37,5 @@ __all__ = [
     "compact",
     "jws",
     "mlwr",
+    "verify_batch_multi_key",
 ]

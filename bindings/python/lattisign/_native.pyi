@@ -62,6 +62,7 @@ class SigningKey:
         deterministic: bool = False,
         *,
         prehash: str | None = None,
+        verify_after_signing: bool = False,
     ) -> bytes: ...
     def sign_stream(
         self,
@@ -70,6 +71,7 @@ class SigningKey:
         deterministic: bool = False,
         *,
         prehash: str | None = None,
+        verify_after_signing: bool = False,
     ) -> bytes: ...
     @overload
     def sign_batch(
@@ -80,6 +82,7 @@ class SigningKey:
         threads: int = 1,
         *,
         prehash: str | None = None,
+        verify_after_signing: bool = False,
     ) -> Any: ...
     @overload
     def sign_batch(
@@ -90,13 +93,28 @@ class SigningKey:
         threads: int = 1,
         *,
         prehash: str | None = None,
+        verify_after_signing: bool = False,
     ) -> list[bytes]: ...
-    def sign_mu(self, mu: _Bytes, deterministic: bool = False) -> bytes: ...
-    @overload
-    def sign_mu_batch(self, mus: _Arrow, deterministic: bool = False, threads: int = 1) -> Any: ...
+    def sign_mu(
+        self, mu: _Bytes, deterministic: bool = False, *, verify_after_signing: bool = False
+    ) -> bytes: ...
     @overload
     def sign_mu_batch(
-        self, mus: Iterable[_Bytes], deterministic: bool = False, threads: int = 1
+        self,
+        mus: _Arrow,
+        deterministic: bool = False,
+        threads: int = 1,
+        *,
+        verify_after_signing: bool = False,
+    ) -> Any: ...
+    @overload
+    def sign_mu_batch(
+        self,
+        mus: Iterable[_Bytes],
+        deterministic: bool = False,
+        threads: int = 1,
+        *,
+        verify_after_signing: bool = False,
     ) -> list[bytes]: ...
     @overload
     def sign_digest_batch(
@@ -106,6 +124,8 @@ class SigningKey:
         context: _Bytes = b"",
         deterministic: bool = False,
         threads: int = 1,
+        *,
+        verify_after_signing: bool = False,
     ) -> Any: ...
     @overload
     def sign_digest_batch(
@@ -115,6 +135,8 @@ class SigningKey:
         context: _Bytes = b"",
         deterministic: bool = False,
         threads: int = 1,
+        *,
+        verify_after_signing: bool = False,
     ) -> list[bytes]: ...
     def __copy__(self) -> Self: ...
     def __deepcopy__(self, _memo: object) -> Self: ...
@@ -165,6 +187,17 @@ class VerifyingKey:
         self, prehash: str, digests: _Many, signatures: _Many, context: _Bytes = b"", threads: int = 1
     ) -> Verdicts: ...
 
+def verify_batch_multi_key(
+    algorithm: str,
+    keys: _Many,
+    messages: _Many,
+    signatures: _Many,
+    context: _Bytes = b"",
+    threads: int = 1,
+    *,
+    prehash: str | None = None,
+) -> Verdicts: ...
+
 @final
 class Hasher:
     def update(self, piece: _Bytes) -> None: ...
@@ -200,6 +233,7 @@ def jws_sign(
     kid: str | None = None,
     typ: str | None = None,
     deterministic: bool = False,
+    verify_after_signing: bool = False,
 ) -> str: ...
 def jws_sign_batch(
     key: SigningKey,
@@ -209,6 +243,7 @@ def jws_sign_batch(
     typ: str | None = None,
     deterministic: bool = False,
     threads: int = 1,
+    verify_after_signing: bool = False,
 ) -> list[str]: ...
 def jws_verify(key: VerifyingKey, token: _Bytes | str) -> bytes: ...
 def jws_verify_batch(

@@ -101,6 +101,18 @@ fn reserve<T>(len: usize) -> PyResult<Vec<T>> {
     Ok(buffer)
 }
 
+/// Refuses a column that does not have one row for each message.
+pub fn require_partners(messages: &Column, name: &str, others: &Column) -> PyResult<()> {
+    let (count, other_count) = (messages.len(), others.len());
+    if count != other_count {
+        return Err(PyValueError::new_err(format!(
+            "there are {count} messages but {other_count} {name}: index {} has no partner",
+            count.min(other_count)
+        )));
+    }
+    Ok(())
+}
+
 /// `verify` judges messages with their signatures. A row where either is null fails without it.
 pub fn verify(
     py: Python,
@@ -110,13 +122,7 @@ pub fn verify(
     verify: impl Fn(&[&[u8]], &[&[u8]]) -> PyResult<Vec<bool>> + Sync,
 ) -> PyResult<Verdicts> {
     let signatures = Column::new("signatures", signatures)?;
-    let (message_count, signature_count) = (messages.len(), signatures.len());
-    if message_count != signature_count {
-        return Err(PyValueError::new_err(format!(
-            "there are {message_count} messages but {signature_count} signatures: index {} has no partner",
-            message_count.min(signature_count)
-        )));
-    }
+    require_partners(messages, "signatures", &signatures)?;
     let (mut verdicts, mut signatures) = (reserve(messages.len())?, signatures.rows());
     let work = |rows: &[Row]| {
         let given: Vec<_> = signatures.by_ref().take(rows.len()).collect::<PyResult<_>>()?;

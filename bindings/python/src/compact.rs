@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use lattisign_compact::{CompactKey, Error, Random, Scheme};
+use lattisign_compact::{Algorithm, CompactKey, Error, Random};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -13,9 +13,6 @@ use crate::column::Column;
 use crate::errors::{OrRaise, refuse_pickling};
 use crate::verdicts::Verdicts;
 use crate::verifying_key::{Reduced, reduce};
-
-/// More than any key or state.
-const MAX_LEN: usize = 512 << 20;
 
 /// In a batch, a signature that lacks its extra data simply fails.
 fn verify_batch(
@@ -44,7 +41,7 @@ impl PrivateKey {
     /// A new key: "squirrels-1", which takes some seconds, "hufu-1" or "lwe-1".
     #[staticmethod]
     fn generate(py: Python, algorithm: &str) -> PyResult<Self> {
-        let (scheme, mut interrupt) = (algorithm.parse().or_raise()?, None);
+        let (algorithm, mut interrupt) = (algorithm.parse().or_raise()?, None);
         let progress = |_| match Python::attach(|py| py.check_signals()) {
             Ok(()) => ControlFlow::Continue(()),
             Err(error) => {
@@ -53,7 +50,7 @@ impl PrivateKey {
             }
         };
         let key = py.detach(|| {
-            lattisign_compact::PrivateKey::generate_with(scheme, &mut Random::new()?, progress)
+            lattisign_compact::PrivateKey::generate_with(algorithm, &mut Random::new()?, progress)
         });
         interrupt.map_or_else(|| key.map(Self).or_raise(), Err)
     }
@@ -62,7 +59,11 @@ impl PrivateKey {
     #[staticmethod]
     fn load(py: Python, data: Source) -> PyResult<Self> {
         py.detach(|| {
-            lattisign_compact::PrivateKey::from_bytes(&data.read(MAX_LEN)?).map(Self).or_raise()
+            lattisign_compact::PrivateKey::from_bytes(
+                &data.read(lattisign_compact::State::MAX_LEN)?,
+            )
+            .map(Self)
+            .or_raise()
         })
     }
 
@@ -74,19 +75,19 @@ impl PrivateKey {
     /// Such as "hufu-1".
     #[getter]
     fn algorithm(&self) -> &'static str {
-        self.0.scheme().name()
+        self.0.algorithm().name()
     }
 
     /// The public half.
     fn public_key(&self, py: Python) -> PyResult<PublicKey> {
-        PublicKey::parse(py, self.0.scheme(), self.0.public_key().as_bytes())
+        PublicKey::parse(py, self.0.algorithm(), self.0.public_key().as_bytes())
     }
 
     /// A detached signature. `bare` leaves out the extra data that a state needs.
     #[pyo3(signature = (message, *, bare = false))]
     fn sign(&self, py: Python, message: Bytes, bare: bool) -> PyResult<Vec<u8>> {
         let signature = py.detach(|| self.0.sign(&message)).or_raise()?;
-        Ok(if bare { self.0.scheme().without_extra_data(&signature).into() } else { signature })
+        Ok(if bare { self.0.algorithm().without_extra_data(&signature).into() } else { signature })
     }
 
     fn __reduce__(&self) -> PyResult<()> {
@@ -107,8 +108,10 @@ impl PrivateKey {
 pub struct PublicKey(lattisign_compact::PublicKey);
 
 impl PublicKey {
-    fn parse(py: Python, scheme: Scheme, bytes: &[u8]) -> PyResult<Self> {
-        py.detach(|| lattisign_compact::PublicKey::from_bytes(scheme, bytes)).map(Self).or_raise()
+    fn parse(py: Python, algorithm: Algorithm, bytes: &[u8]) -> PyResult<Self> {
+        py.detach(|| lattisign_compact::PublicKey::from_bytes(algorithm, bytes))
+            .map(Self)
+            .or_raise()
     }
 }
 
@@ -128,7 +131,7 @@ impl PublicKey {
     /// Such as "hufu-1".
     #[getter]
     fn algorithm(&self) -> &'static str {
-        self.0.scheme().name()
+        self.0.algorithm().name()
     }
 
     /// What a state knows this key by.
@@ -199,9 +202,11 @@ impl State {
     #[staticmethod]
     #[pyo3(signature = (algorithm, public_key, *, bits = 128))]
     fn prepare(py: Python, algorithm: &str, public_key: Source, bits: u32) -> PyResult<Self> {
-        let scheme = algorithm.parse().or_raise()?;
+        let algorithm = algorithm.parse().or_raise()?;
         py.detach(|| {
-            lattisign_compact::State::prepare(scheme, bits, public_key.open()?).map(Self).or_raise()
+            lattisign_compact::State::prepare(algorithm, bits, public_key.open()?)
+                .map(Self)
+                .or_raise()
         })
     }
 
@@ -217,7 +222,9 @@ impl State {
     #[staticmethod]
     fn load(py: Python, data: Source) -> PyResult<Self> {
         py.detach(|| {
-            lattisign_compact::State::from_bytes(&data.read(MAX_LEN)?).map(Self).or_raise()
+            lattisign_compact::State::from_bytes(&data.read(lattisign_compact::State::MAX_LEN)?)
+                .map(Self)
+                .or_raise()
         })
     }
 
@@ -229,7 +236,7 @@ impl State {
     /// Such as "hufu-1".
     #[getter]
     fn algorithm(&self) -> &'static str {
-        self.0.scheme().name()
+        self.0.algorithm().name()
     }
 
     /// Those of its keys.
@@ -287,13 +294,18 @@ impl State {
 /// NIST's signed message, which holds both. "lwe-1" has no such form.
 #[pyfunction]
 pub fn attach(algorithm: &str, message: Bytes, signature: Bytes) -> PyResult<Vec<u8>> {
-    algorithm.parse().and_then(|scheme: Scheme| scheme.attach(&message, &signature)).or_raise()
+    algorithm
+        .parse()
+        .and_then(|algorithm: Algorithm| algorithm.attach(&message, &signature))
+        .or_raise()
 }
 
 /// The message and the signature in NIST's signed message. Neither has been verified.
 #[pyfunction]
 pub fn detach(algorithm: &str, signed_message: Bytes) -> PyResult<(Vec<u8>, Vec<u8>)> {
-    let (message, signature) =
-        algorithm.parse().and_then(|scheme: Scheme| scheme.detach(&signed_message)).or_raise()?;
+    let (message, signature) = algorithm
+        .parse()
+        .and_then(|algorithm: Algorithm| algorithm.detach(&signed_message))
+        .or_raise()?;
     Ok((message.into(), signature))
 }

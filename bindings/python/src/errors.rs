@@ -60,7 +60,7 @@ impl Raisable for lattisign::Error {
                 PyValueError::new_err(format!("cannot use this key: {message}{advice}"))
             }
             Self::Randomness(_) => PyOSError::new_err(message),
-            Self::AttemptsExhausted => PyRuntimeError::new_err(message),
+            Self::AttemptsExhausted | Self::Fault => PyRuntimeError::new_err(message),
             _ => PyValueError::new_err(message),
         }
     }

@@ -16,16 +16,18 @@ fn signer<'a>(
     kid: Option<&str>,
     typ: Option<&str>,
     deterministic: bool,
+    verify_after_signing: bool,
 ) -> PyResult<Signer<'a>> {
     let signer = typ
         .into_iter()
-        .fold(kid.into_iter().fold(Signer::new(&key.0).or_raise()?, Signer::key_id), Signer::typ);
+        .fold(kid.into_iter().fold(Signer::new(&key.0).or_raise()?, Signer::kid), Signer::typ);
+    let signer = signer.verify_after_signing(verify_after_signing);
     Ok(if deterministic { signer.deterministic() } else { signer })
 }
 
 /// The compact token of one bytes-like payload. Its header has "alg", and as "kid" the key's thumbprint by default.
 #[pyfunction]
-#[pyo3(signature = (key, payload, *, kid = None, typ = None, deterministic = false))]
+#[pyo3(signature = (key, payload, *, kid = None, typ = None, deterministic = false, verify_after_signing = false))]
 pub fn jws_sign(
     py: Python,
     key: &SigningKey,
@@ -33,15 +35,18 @@ pub fn jws_sign(
     kid: Option<&str>,
     typ: Option<&str>,
     deterministic: bool,
+    verify_after_signing: bool,
 ) -> PyResult<String> {
-    let signer = signer(key, kid, typ, deterministic)?;
+    let signer = signer(key, kid, typ, deterministic, verify_after_signing)?;
     py.detach(|| signer.sign(&payload)).or_raise()
 }
 
 /// The token of each payload, from an iterable or an Arrow column with no nulls.
 #[pyfunction]
-#[pyo3(signature = (key, payloads, *, kid = None, typ = None, deterministic = false, threads = Threads::ONE))]
-#[pyo3(text_signature = "(key, payloads, *, kid=None, typ=None, deterministic=False, threads=1)")]
+#[pyo3(signature = (key, payloads, *, kid = None, typ = None, deterministic = false, threads = Threads::ONE, verify_after_signing = false))]
+#[pyo3(
+    text_signature = "(key, payloads, *, kid=None, typ=None, deterministic=False, threads=1, verify_after_signing=False)"
+)]
 pub fn jws_sign_batch<'py>(
     key: &SigningKey,
     payloads: &Bound<'py, PyAny>,
@@ -49,9 +54,12 @@ pub fn jws_sign_batch<'py>(
     typ: Option<&str>,
     deterministic: bool,
     threads: Threads,
+    verify_after_signing: bool,
 ) -> PyResult<Bound<'py, PyList>> {
-    let (signer, tokens) =
-        (signer(key, kid, typ, deterministic)?.threads(threads.0), PyList::empty(payloads.py()));
+    let (signer, tokens) = (
+        signer(key, kid, typ, deterministic, verify_after_signing)?.threads(threads.0),
+        PyList::empty(payloads.py()),
+    );
     let column = Column::new("payloads", payloads)?.refuse_nulls("payloads")?;
     let work = |rows: &[Row]| signer.sign_batch(rows.iter().flatten()).or_raise();
     in_chunks(payloads.py(), &column, (SIGNING_CHUNK, threads), work, |chunk| {

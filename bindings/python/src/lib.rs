@@ -11,6 +11,7 @@ mod errors;
 mod hasher;
 mod jws;
 mod mlwr;
+mod multi_key;
 mod signing_key;
 mod streams;
 mod verdicts;
@@ -35,6 +36,7 @@ mod _native {
             DecapsulationKey, EncapsulationKey, Identity, Recipient, decrypt, decrypt_stream,
             encrypt, encrypt_stream,
         },
+        multi_key::verify_batch_multi_key,
         signing_key::SigningKey,
         verdicts::Verdicts,
         verifying_key::VerifyingKey,
@@ -58,7 +60,7 @@ mod _native {
         Ok(())
     }
 
-    /// The vector instructions in use: "avx512", "avx2" or "portable".
+    /// The vector instructions in use: "avx512", "avx2", "neon-sha3", "neon" or "portable".
     ///
     /// LATTISIGN_BACKEND, as it was at import, overrides the choice.
     #[pyfunction]

@@ -52,7 +52,7 @@ impl DecapsulationKey {
     /// Such as "P3".
     #[getter]
     fn parameter_set(&self) -> &'static str {
-        self.0.set().name()
+        self.0.parameter_set().name()
     }
 
     /// The public half.
@@ -77,7 +77,7 @@ impl DecapsulationKey {
         let (name, keys) = ("ciphertexts", PyList::empty(ciphertexts.py()));
         let column = Column::new(name, ciphertexts)?
             .refuse_nulls(name)?
-            .require_len(name, self.0.set().ciphertext_len())?;
+            .require_len(name, self.0.parameter_set().ciphertext_len())?;
         let work = |rows: &[Row]| self.0.decapsulate_batch(rows.iter().flatten()).or_raise();
         in_chunks(keys.py(), &column, (VERIFYING_CHUNK, Threads::ONE), work, |chunk| {
             append_keys(&keys, &chunk)
@@ -117,7 +117,7 @@ impl EncapsulationKey {
     /// Such as "P3".
     #[getter]
     fn parameter_set(&self) -> &'static str {
-        self.0.set().name()
+        self.0.parameter_set().name()
     }
 
     /// A fresh 32-byte shared key, and the ciphertext that carries it.
@@ -199,7 +199,7 @@ impl Identity {
     }
 
     fn __repr__(&self) -> String {
-        format!("<lattisign.mlwr.Identity {}>", self.0.set())
+        format!("<lattisign.mlwr.Identity {}>", self.0.parameter_set())
     }
 }
 
@@ -225,7 +225,7 @@ impl Recipient {
     }
 
     fn __repr__(&self) -> String {
-        format!("<lattisign.mlwr.Recipient {}>", self.0.set())
+        format!("<lattisign.mlwr.Recipient {}>", self.0.parameter_set())
     }
 }
 

@@ -19,7 +19,8 @@ use crate::verifying_key::{
 ///
 /// Signing is hedged with fresh randomness unless `deterministic`. `context` binds a signature to a
 /// purpose, in up to 255 bytes. `prehash` names a hash, such as "SHA-512", for HashML-DSA.
-/// The verifier must give the same two.
+/// The verifier must give the same two. `verify_after_signing` checks each signature before it is
+/// released, against faults in the hardware.
 #[pyclass(frozen, module = "lattisign")]
 pub struct SigningKey(pub lattisign::SigningKey);
 
@@ -29,8 +30,14 @@ impl SigningKey {
         context: &Context,
         deterministic: bool,
         prehash: Option<&str>,
+        verify_after_signing: bool,
     ) -> PyResult<Signer<'_>> {
-        let signer = self.0.signing().context(&context.0).or_raise()?;
+        let signer = self
+            .0
+            .signing()
+            .context(&context.0)
+            .or_raise()?
+            .verify_after_signing(verify_after_signing);
         let signer = if deterministic { signer.deterministic() } else { signer };
         match prehash {
             Some(name) => name.parse().and_then(|hash| signer.prehash(hash)).or_raise(),
@@ -190,30 +197,36 @@ impl SigningKey {
     }
 
     /// The signature of one bytes-like message.
-    #[pyo3(signature = (message, context = Context::default(), deterministic = false, *, prehash = None))]
-    #[pyo3(text_signature = "($self, message, context=b'', deterministic=False, *, prehash=None)")]
+    #[pyo3(signature = (message, context = Context::default(), deterministic = false, *, prehash = None, verify_after_signing = false))]
+    #[pyo3(
+        text_signature = "($self, message, context=b'', deterministic=False, *, prehash=None, verify_after_signing=False)"
+    )]
     fn sign<'py>(
         &self,
         message: &Bound<'py, PyAny>,
         context: Context,
         deterministic: bool,
         prehash: Option<&str>,
+        verify_after_signing: bool,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        let signer = self.signer(&context, deterministic, prehash)?;
+        let signer = self.signer(&context, deterministic, prehash, verify_after_signing)?;
         sign_one(message.py(), &signer, &mu_of(signer.hasher(), message)?)
     }
 
     /// The signature of the rest of a binary file, of any size.
-    #[pyo3(signature = (file, context = Context::default(), deterministic = false, *, prehash = None))]
-    #[pyo3(text_signature = "($self, file, context=b'', deterministic=False, *, prehash=None)")]
+    #[pyo3(signature = (file, context = Context::default(), deterministic = false, *, prehash = None, verify_after_signing = false))]
+    #[pyo3(
+        text_signature = "($self, file, context=b'', deterministic=False, *, prehash=None, verify_after_signing=False)"
+    )]
     fn sign_stream<'py>(
         &self,
         file: Bound<'py, PyAny>,
         context: Context,
         deterministic: bool,
         prehash: Option<&str>,
+        verify_after_signing: bool,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        let signer = self.signer(&context, deterministic, prehash)?;
+        let signer = self.signer(&context, deterministic, prehash, verify_after_signing)?;
         sign_one(file.py(), &signer, &mu_of_file(signer.hasher(), file)?)
     }
 
@@ -221,9 +234,9 @@ impl SigningKey {
     ///
     /// An iterable of bytes-like objects gives a list of bytes. An Arrow column of binary or string,
     /// such as one of pyarrow, Polars or pandas, gives an Arrow array, with a null for each null.
-    #[pyo3(signature = (messages, context = Context::default(), deterministic = false, threads = Threads::ONE, *, prehash = None))]
+    #[pyo3(signature = (messages, context = Context::default(), deterministic = false, threads = Threads::ONE, *, prehash = None, verify_after_signing = false))]
     #[pyo3(
-        text_signature = "($self, messages, context=b'', deterministic=False, threads=1, *, prehash=None)"
+        text_signature = "($self, messages, context=b'', deterministic=False, threads=1, *, prehash=None, verify_after_signing=False)"
     )]
     fn sign_batch<'py>(
         &self,
@@ -232,8 +245,10 @@ impl SigningKey {
         deterministic: bool,
         threads: Threads,
         prehash: Option<&str>,
+        verify_after_signing: bool,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let signer = self.signer(&context, deterministic, prehash)?.threads(threads.0);
+        let signer =
+            self.signer(&context, deterministic, prehash, verify_after_signing)?.threads(threads.0);
         self.sign_column(
             messages.py(),
             &Column::new("messages", messages)?,
@@ -243,30 +258,36 @@ impl SigningKey {
     }
 
     /// The signature of a 64-byte μ, as `VerifyingKey.hasher` computes it. μ already holds the context.
-    #[pyo3(signature = (mu, deterministic = false))]
+    #[pyo3(signature = (mu, deterministic = false, *, verify_after_signing = false))]
     fn sign_mu<'py>(
         &self,
         py: Python<'py>,
         mu: Bytes,
         deterministic: bool,
+        verify_after_signing: bool,
     ) -> PyResult<Bound<'py, PyBytes>> {
         sign_one(
             py,
-            &self.signer(&Context::default(), deterministic, None)?,
+            &self.signer(&Context::default(), deterministic, None, verify_after_signing)?,
             &Mu::try_from(&*mu).or_raise()?,
         )
     }
 
     /// As `sign_batch`, for values of μ.
-    #[pyo3(signature = (mus, deterministic = false, threads = Threads::ONE))]
-    #[pyo3(text_signature = "($self, mus, deterministic=False, threads=1)")]
+    #[pyo3(signature = (mus, deterministic = false, threads = Threads::ONE, *, verify_after_signing = false))]
+    #[pyo3(
+        text_signature = "($self, mus, deterministic=False, threads=1, *, verify_after_signing=False)"
+    )]
     fn sign_mu_batch<'py>(
         &self,
         mus: &Bound<'py, PyAny>,
         deterministic: bool,
         threads: Threads,
+        verify_after_signing: bool,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let signer = self.signer(&Context::default(), deterministic, None)?.threads(threads.0);
+        let signer = self
+            .signer(&Context::default(), deterministic, None, verify_after_signing)?
+            .threads(threads.0);
         self.sign_column(
             mus.py(),
             &Column::new("mus", mus)?.require_len("mus", 64)?,
@@ -280,9 +301,9 @@ impl SigningKey {
     }
 
     /// As `sign_batch` with this `prehash`, given the digests that you made with it.
-    #[pyo3(signature = (prehash, digests, context = Context::default(), deterministic = false, threads = Threads::ONE))]
+    #[pyo3(signature = (prehash, digests, context = Context::default(), deterministic = false, threads = Threads::ONE, *, verify_after_signing = false))]
     #[pyo3(
-        text_signature = "($self, prehash, digests, context=b'', deterministic=False, threads=1)"
+        text_signature = "($self, prehash, digests, context=b'', deterministic=False, threads=1, *, verify_after_signing=False)"
     )]
     fn sign_digest_batch<'py>(
         &self,
@@ -291,9 +312,11 @@ impl SigningKey {
         context: Context,
         deterministic: bool,
         threads: Threads,
+        verify_after_signing: bool,
     ) -> PyResult<Bound<'py, PyAny>> {
         let (signer, hash): (_, Prehash) = (
-            self.signer(&context, deterministic, Some(prehash))?.threads(threads.0),
+            self.signer(&context, deterministic, Some(prehash), verify_after_signing)?
+                .threads(threads.0),
             prehash.parse().or_raise()?,
         );
         let column = Column::new("digests", digests)?.require_len("digests", hash.digest_len())?;

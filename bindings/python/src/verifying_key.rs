@@ -25,9 +25,8 @@ pub fn read_key_file(
         .or_raise()?
         .into_iter()
         .fold(Reader::new(), Reader::algorithm);
-    let reader = passphrase
-        .iter()
-        .fold(kid.into_iter().fold(reader, Reader::key_id), |reader, passphrase| {
+    let reader =
+        passphrase.iter().fold(kid.into_iter().fold(reader, Reader::kid), |reader, passphrase| {
             reader.passphrase(&passphrase.0)
         });
     py.detach(|| reader.read(&*data.read(MAX_FILE_LEN)?).or_raise())

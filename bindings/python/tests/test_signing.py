@@ -23,6 +23,7 @@ def test_signatures_are_openssls(keyforms, key, public):
     assert key.sign(message, deterministic=True) == plain != key.sign(message)
     assert key.sign_stream(io.BytesIO(message), b"release-v1", True) == key.sign_mu(mu, True) == bound
     assert key.sign_batch([message], b"release-v1", True) == key.sign_mu_batch([mu], True) == [bound]
+    assert key.sign_batch([message], deterministic=True, verify_after_signing=True) == [plain]
     assert key.sign(message, deterministic=True, prehash="sha512") == hashed
     assert key.sign_digest_batch("SHA-512", [digest], deterministic=True) == [hashed]
 
@@ -132,3 +133,30 @@ def test_bad_input_is_named(key, public):
     for call, kind, words in cases:
         with pytest.raises(kind, match=words or None):
             call()
+
+
+def test_each_message_may_have_its_own_key(keyforms, public):
+    import pyarrow as pa
+
+    message, signature = (
+        (keyforms / "../message.txt").read_bytes(),
+        (keyforms / "sig-det-ctx.bin").read_bytes(),
+    )
+    raw, other = public.to_bytes(), SigningKey.generate("ML-DSA-44")
+    stranger, of_nothing = other.verifying_key().to_bytes(), other.sign(b"", b"release-v1")
+    rows = [
+        (raw, message, signature, True),
+        (stranger, message, signature, False),
+        (raw[:-1], message, signature, False),
+        (None, message, signature, False),
+        (raw, message, None, False),
+        (stranger, b"", of_nothing, True),
+        (stranger, None, of_nothing, False),
+    ] * 200
+    *columns, expected = (pa.array(column) for column in zip(*rows, strict=True))
+    assert lattisign.verify_batch_multi_key("ML-DSA-44", *columns, b"release-v1") == expected.to_pylist()
+
+    hashed = [(keyforms / "sig-det-hashmldsa-sha512.bin").read_bytes()]
+    assert lattisign.verify_batch_multi_key("ML-DSA-44", [raw], [message], hashed, prehash="sha512") == [True]
+    with pytest.raises(ValueError, match="1 messages but 2 keys"):
+        lattisign.verify_batch_multi_key("ML-DSA-44", [raw, raw], [message], hashed)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Error, anyhow};
 use lattisign::keyfile::{KeyFileError, Reader};
-use lattisign_compact::{FileKind, Scheme};
+use lattisign_compact::{Algorithm, FileKind};
 use lattisign_mlwr::age;
 
 use crate::input;
@@ -21,7 +21,7 @@ impl Family {
     /// `file` is what was read of `path`. A damaged or encrypted key counts too.
     pub fn of(path: &Path, file: &[u8]) -> Option<Self> {
         if FileKind::of(file).is_some()
-            || input::len(path).and_then(Scheme::of_public_key_len).is_some()
+            || input::len(path).and_then(Algorithm::of_public_key_len).is_some()
         {
             Some(Self::Compact)
         } else if is_mlwr(file) {

@@ -26,7 +26,7 @@ pub fn parse(path: &Path, bytes: &[u8], hints: &KeyHints) -> Result<KeyFile> {
         reader = reader.algorithm(algorithm);
     }
     if let Some(kid) = &hints.kid {
-        reader = reader.key_id(kid);
+        reader = reader.kid(kid);
     }
     let passphrase = hints.passphrase_file.as_deref().map(read_passphrase).transpose()?;
     let mut result =

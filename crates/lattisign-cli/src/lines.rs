@@ -11,8 +11,10 @@ use crate::terminal::shown;
 
 /// The longest line, without its ending.
 const MAX_LINE: usize = 16 << 20;
-/// Enough lines to keep many threads busy, and few enough that their signatures stay small.
-const MAX_BATCH: usize = 2048;
+/// Enough lines to keep a thread's lanes full, and few enough that their signatures stay in its cache.
+const LINES_PER_THREAD: usize = 128;
+/// More threads than this share a batch of the same size, which bounds the memory.
+const MAX_THREADS: usize = 32;
 const READ_LEN: usize = 1 << 20;
 
 pub struct Lines<'a> {
@@ -47,8 +49,9 @@ impl<'a> Lines<'a> {
 
     /// The lines that are at hand, without their LF or CRLF: at least one, until the input ends.
     /// It waits for no more than one, so a slow pipe's lines are dealt with as they come.
-    pub fn next_batch(&mut self) -> Result<Option<Vec<&[u8]>>> {
-        self.take(MAX_BATCH).map(|batch| (!batch.is_empty()).then_some(batch))
+    pub fn next_batch(&mut self, threads: usize) -> Result<Option<Vec<&[u8]>>> {
+        self.take(LINES_PER_THREAD * threads.min(MAX_THREADS))
+            .map(|batch| (!batch.is_empty()).then_some(batch))
     }
 
     pub fn next_line(&mut self) -> Result<Option<&[u8]>> {
@@ -129,7 +132,7 @@ mod tests {
     fn split(bytes: &[u8], step: usize) -> Result<Vec<Vec<u8>>> {
         let reader = Trickle(std::io::Cursor::new(bytes.to_vec()), step);
         let (mut lines, mut all) = (Lines::new(Path::new("log"), Box::new(reader)), Vec::new());
-        while let Some(batch) = lines.next_batch()? {
+        while let Some(batch) = lines.next_batch(1)? {
             all.extend(batch.into_iter().map(<[u8]>::to_vec));
         }
         Ok(all)

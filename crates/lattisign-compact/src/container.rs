@@ -7,7 +7,7 @@ use lattisign_kernels::{Backend, Shake256, declassify, with_wiped_stack};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use crate::{Error, Scheme};
+use crate::{Algorithm, Error};
 
 const MAGIC: &[u8; 9] = b"lattisign";
 const VERSION: u8 = 1;
@@ -31,38 +31,39 @@ pub enum FileKind {
 
 impl FileKind {
     /// What a file's first 12 bytes say it is. Public keys of Squirrels and HuFu have no such mark:
-    /// see [`Scheme::of_public_key_len`].
-    pub fn of(file: &[u8]) -> Option<(Self, Option<Scheme>)> {
-        let &[kind, _, scheme] = file.strip_prefix(MAGIC)?.first_chunk()?;
+    /// see [`Algorithm::of_public_key_len`].
+    pub fn of(file: &[u8]) -> Option<(Self, Option<Algorithm>)> {
+        let &[kind, _, algorithm] = file.strip_prefix(MAGIC)?.first_chunk()?;
         let mut kinds = [Self::PublicKey, Self::PrivateKey, Self::State, Self::Check].into_iter();
         Some((
             kinds.find(|&one| one as u8 == kind)?,
-            Scheme::ALL.into_iter().find(|&one| one as u8 == scheme),
+            Algorithm::all().find(|&one| one as u8 == algorithm),
         ))
     }
 
-    pub(crate) fn header(self, scheme: Option<Scheme>) -> Vec<u8> {
-        [&MAGIC[..], &[self as u8, VERSION, scheme.map_or(0, |scheme| scheme as u8)]].concat()
+    pub(crate) fn header(self, algorithm: Option<Algorithm>) -> Vec<u8> {
+        [&MAGIC[..], &[self as u8, VERSION, algorithm.map_or(0, |algorithm| algorithm as u8)]]
+            .concat()
     }
 
     /// The scheme that a header of this kind names.
-    pub(crate) fn read_header(self, file: &[u8]) -> Result<Option<Scheme>, Error> {
+    pub(crate) fn read_header(self, file: &[u8]) -> Result<Option<Algorithm>, Error> {
         let unmarked =
-            Scheme::of_public_key_len(file.len() as u64).map(|_| (Self::PublicKey, None));
+            Algorithm::of_public_key_len(file.len() as u64).map(|_| (Self::PublicKey, None));
         match Self::of(file).or(unmarked).ok_or(Error::Unrecognised(self))? {
             (found, _) if found != self => Err(Error::WrongFile { expected: self, found }),
             _ if file[MAGIC.len() + 1] != VERSION => Err(Error::LaterVersion(self)),
-            (_, scheme) => Ok(scheme),
+            (_, algorithm) => Ok(algorithm),
         }
     }
 
     pub(crate) fn seal(
         self,
         backend: Backend,
-        scheme: Option<Scheme>,
+        algorithm: Option<Algorithm>,
         pieces: &[&[u8]],
     ) -> Zeroizing<Vec<u8>> {
-        let header = self.header(scheme);
+        let header = self.header(algorithm);
         let mut file =
             Zeroizing::new([&[&header[..]], pieces, &[&[0; CHECKSUM_LEN][..]]].concat().concat());
         let (content, checksum) = file.split_last_chunk_mut().expect("room was left for it");
@@ -75,7 +76,7 @@ impl FileKind {
         self,
         backend: Backend,
         file: &[u8],
-    ) -> Result<(Option<Scheme>, Body<'_>), Error> {
+    ) -> Result<(Option<Algorithm>, Body<'_>), Error> {
         // Even a later version must keep this checksum, so that damage is never taken for one.
         let is_whole = |(content, checksum): &(&[u8], &[u8; CHECKSUM_LEN])| {
             let agrees = digest(backend, content).ct_eq(*checksum).into();
@@ -84,8 +85,8 @@ impl FileKind {
         match (self.read_header(file), file.split_last_chunk().filter(is_whole)) {
             (Ok(_) | Err(Error::LaterVersion(_)), None) => Err(Error::Damaged(self)),
             (Err(error), _) => Err(error),
-            (Ok(scheme), Some((content, _))) => {
-                Ok((scheme, Body { kind: self, rest: &content[HEADER_LEN..] }))
+            (Ok(algorithm), Some((content, _))) => {
+                Ok((algorithm, Body { kind: self, rest: &content[HEADER_LEN..] }))
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use lattisign_kernels::Backend;
 
-use crate::{FileKind, Scheme};
+use crate::{Algorithm, FileKind};
 
 /// Why a call failed. No error holds a secret, and text from the caller is shown escaped.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -22,11 +22,11 @@ pub enum Error {
     )]
     CannotExtend,
 
-    #[error("the public key has {actual} bytes, but one of {scheme} has {}", scheme.public_key_len())]
-    ShortPublicKey { scheme: Scheme, actual: usize },
+    #[error("the public key has {actual} bytes, but one of {algorithm} has {}", algorithm.public_key_len())]
+    ShortPublicKey { algorithm: Algorithm, actual: usize },
 
-    #[error("the public key is longer than the {} bytes of {scheme}", scheme.public_key_len())]
-    LongPublicKey { scheme: Scheme },
+    #[error("the public key is longer than the {} bytes of {algorithm}", algorithm.public_key_len())]
+    LongPublicKey { algorithm: Algorithm },
 
     #[error("the public key is damaged: an entry is out of range")]
     EntryOutOfRange,
@@ -44,7 +44,7 @@ pub enum Error {
     LaterVersion(FileKind),
 
     #[error("it is for {found}, not {expected}")]
-    WrongScheme { expected: Scheme, found: Scheme },
+    WrongAlgorithm { expected: Algorithm, found: Algorithm },
 
     #[error("the check was made for another equation")]
     WrongEquation,
@@ -62,7 +62,7 @@ pub enum Error {
     Parameters(&'static str),
 
     #[error("unknown scheme {0:?}: use squirrels-1, hufu-1 or lwe-1")]
-    UnknownScheme(String),
+    UnknownAlgorithm(String),
 
     #[error("key generation was stopped")]
     Stopped,

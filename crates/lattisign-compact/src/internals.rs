@@ -6,7 +6,7 @@ use crate::check::{CocyclicCheck, Equation, Lattice, LinearCheck};
 use crate::key_reader::read_key;
 use crate::plan::{self, Form, Plan};
 use crate::schemes::{hufu, lwe, squirrels};
-use crate::{Error, PrivateKey, PublicKey, Random, Scheme, State};
+use crate::{Algorithm, Error, PrivateKey, PublicKey, Random, State};
 
 /// The factors of Squirrels' determinant.
 pub const SQUIRRELS_PRIMES: [u32; 165] = squirrels::PRIMES;
@@ -14,19 +14,23 @@ pub const SQUIRRELS_PRIMES: [u32; 165] = squirrels::PRIMES;
 pub const SQUIRRELS_QUOTIENT_BOUND: u64 = squirrels::QUOTIENT_BOUND;
 
 /// [`PublicKey::from_bytes`] on a given back end.
-pub fn public_key(backend: Backend, scheme: Scheme, bytes: &[u8]) -> Result<PublicKey, Error> {
-    PublicKey::from_bytes_on(backend, scheme, bytes)
+pub fn public_key(
+    backend: Backend,
+    algorithm: Algorithm,
+    bytes: &[u8],
+) -> Result<PublicKey, Error> {
+    PublicKey::from_bytes_on(backend, algorithm, bytes)
 }
 
 /// [`State::prepare`] on a given back end, with a given secret.
 pub fn prepare(
     backend: Backend,
-    scheme: Scheme,
+    algorithm: Algorithm,
     bits: u32,
     bytes: &[u8],
     random: &mut Random,
 ) -> Result<State, Error> {
-    let mut state = State::draw(backend, scheme, bits, random)?;
+    let mut state = State::draw(backend, algorithm, bits, random)?;
     state.add_key(bytes).map(|_| state)
 }
 
@@ -70,22 +74,22 @@ pub fn entries(
     key: &PublicKey,
     sink: impl FnMut(usize, usize, i32) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    read_key(key.backend, key.scheme(), &mut key.as_bytes(), sink).map(drop)
+    read_key(key.backend, key.algorithm(), &mut key.as_bytes(), sink).map(drop)
 }
 
 /// A well-formed signature's vectors: s and h for Squirrels, x and u for HuFu, and (z, −c) and w for LWE.
-pub fn vectors(scheme: Scheme, message: &[u8], signature: &[u8]) -> Option<[Vec<i32>; 2]> {
-    let (backend, (extra, signature)) = (Backend::fastest(), scheme.split_extra(signature));
-    match scheme {
-        Scheme::Squirrels1 => squirrels::statement(backend, message, signature),
-        Scheme::Hufu1 => hufu::statement(backend, message, signature),
-        Scheme::Lwe1 => lwe::statement(backend, signature, extra?),
+pub fn vectors(algorithm: Algorithm, message: &[u8], signature: &[u8]) -> Option<[Vec<i32>; 2]> {
+    let (backend, (extra, signature)) = (Backend::fastest(), algorithm.split_extra(signature));
+    match algorithm {
+        Algorithm::Squirrels1 => squirrels::statement(backend, message, signature),
+        Algorithm::Hufu1 => hufu::statement(backend, message, signature),
+        Algorithm::Lwe1 => lwe::statement(backend, signature, extra?),
     }
 }
 
 /// The signature of Squirrels or HuFu that holds a vector, whose entries must be within the encoding's range.
-pub fn encode(scheme: Scheme, vector: &[i32], salt: &[u8; 40]) -> Vec<u8> {
-    if scheme == Scheme::Hufu1 {
+pub fn encode(algorithm: Algorithm, vector: &[i32], salt: &[u8; 40]) -> Vec<u8> {
+    if algorithm == Algorithm::Hufu1 {
         hufu::encode(vector, salt)
     } else {
         squirrels::encode(vector, salt)

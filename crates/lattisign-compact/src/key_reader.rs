@@ -7,7 +7,7 @@ use lattisign_kernels::{Backend, Shake256};
 
 use crate::container::HEADER_LEN;
 use crate::schemes::{hufu, lwe, squirrels};
-use crate::{Error, FileKind, Scheme};
+use crate::{Algorithm, Error, FileKind};
 
 /// 64 bytes of SHAKE256 of a public key, without any header. It displays as the first 16, in hex.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,7 +38,7 @@ pub(crate) trait Sink: FnMut(usize, usize, i32) -> Result<(), Error> {}
 impl<F: FnMut(usize, usize, i32) -> Result<(), Error>> Sink for F {}
 
 pub(crate) struct KeyReader<'a> {
-    scheme: Scheme,
+    algorithm: Algorithm,
     source: &'a mut dyn Read,
     hash: Shake256,
     len: usize,
@@ -66,22 +66,22 @@ impl KeyReader<'_> {
         self.hash.update(&bytes);
         (filled == LEN)
             .then_some(bytes)
-            .ok_or(Error::ShortPublicKey { scheme: self.scheme, actual: self.len })
+            .ok_or(Error::ShortPublicKey { algorithm: self.algorithm, actual: self.len })
     }
 
     /// Refuses a key of the wrong length. Otherwise any fault found earlier stands.
     fn finish(mut self, entries: Result<(), Error>) -> Result<Fingerprint, Error> {
         if matches!(entries, Ok(()) | Err(Error::EntryOutOfRange)) {
-            let (scheme, mut rest) = (self.scheme, [0; 4096]);
-            while self.len <= scheme.public_key_len() {
+            let (algorithm, mut rest) = (self.algorithm, [0; 4096]);
+            while self.len <= algorithm.public_key_len() {
                 match self.read(&mut rest)? {
-                    0 if self.len == scheme.public_key_len() => break,
-                    0 => return Err(Error::ShortPublicKey { scheme, actual: self.len }),
+                    0 if self.len == algorithm.public_key_len() => break,
+                    0 => return Err(Error::ShortPublicKey { algorithm, actual: self.len }),
                     len => self.len += len,
                 }
             }
-            if self.len > scheme.public_key_len() {
-                return Err(Error::LongPublicKey { scheme });
+            if self.len > algorithm.public_key_len() {
+                return Err(Error::LongPublicKey { algorithm });
             }
         }
         let mut digest = [0; 64];
@@ -93,7 +93,7 @@ impl KeyReader<'_> {
 /// Hands each entry of the key's matrix to `sink`, having checked its range.
 pub(crate) fn read_key(
     backend: Backend,
-    scheme: Scheme,
+    algorithm: Algorithm,
     source: &mut dyn Read,
     sink: impl Sink,
 ) -> Result<Fingerprint, Error> {
@@ -107,16 +107,18 @@ pub(crate) fn read_key(
             .read_header(&start)?
             .ok_or(Error::LaterVersion(FileKind::PublicKey))?
         {
-            found if found != scheme => return Err(Error::WrongScheme { expected: scheme, found }),
+            found if found != algorithm => {
+                return Err(Error::WrongAlgorithm { expected: algorithm, found });
+            }
             _ => start.clear(),
         }
     }
     let source = &mut start.chain(source);
-    let mut reader = KeyReader { scheme, source, hash: Shake256::new(backend), len: 0 };
-    let entries = match scheme {
-        Scheme::Squirrels1 => squirrels::read_key(&mut reader, sink),
-        Scheme::Hufu1 => hufu::read_key(&mut reader, sink),
-        Scheme::Lwe1 => lwe::read_key(backend, &mut reader, sink),
+    let mut reader = KeyReader { algorithm, source, hash: Shake256::new(backend), len: 0 };
+    let entries = match algorithm {
+        Algorithm::Squirrels1 => squirrels::read_key(&mut reader, sink),
+        Algorithm::Hufu1 => hufu::read_key(&mut reader, sink),
+        Algorithm::Lwe1 => lwe::read_key(backend, &mut reader, sink),
     };
     reader.finish(entries)
 }

@@ -8,13 +8,13 @@
 //! sign with floating point, which is not constant time.** The standard is ML-DSA.
 //!
 //! ```
-//! use lattisign_compact::{PrivateKey, Scheme, State};
+//! use lattisign_compact::{PrivateKey, Algorithm, State};
 //!
-//! let key = PrivateKey::generate(Scheme::Lwe1)?;
+//! let key = PrivateKey::generate(Algorithm::Lwe1)?;
 //! let signature = key.sign(b"a message")?;
 //! let public = key.public_key().as_bytes();
 //!
-//! let state = State::prepare(Scheme::Lwe1, 128, public)?;
+//! let state = State::prepare(Algorithm::Lwe1, 128, public)?;
 //! assert!(13 * state.to_bytes().len() < public.len());
 //! state.key(0)?.verify(b"a message", &signature)?;
 //! # Ok::<(), lattisign_compact::Error>(())
@@ -25,6 +25,7 @@
 
 #![forbid(unsafe_code)]
 
+mod algorithm;
 pub mod check;
 mod container;
 mod error;
@@ -38,17 +39,16 @@ pub mod plan;
 mod private_key;
 mod public_key;
 mod random;
-mod scheme;
 mod schemes;
 mod state;
 mod verification;
 
+pub use algorithm::Algorithm;
 pub use container::FileKind;
 pub use error::Error;
 pub use key_reader::Fingerprint;
 pub use private_key::PrivateKey;
 pub use public_key::PublicKey;
 pub use random::Random;
-pub use scheme::Scheme;
 pub use state::{CompactKey, State};
 pub use zeroize::Zeroizing;

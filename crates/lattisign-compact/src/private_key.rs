@@ -9,7 +9,7 @@ use zeroize::Zeroizing;
 use crate::error::backend;
 use crate::public_key::Matrix;
 use crate::schemes::{hufu, lwe, squirrels};
-use crate::{Error, FileKind, PublicKey, Random, Scheme};
+use crate::{Algorithm, Error, FileKind, PublicKey, Random};
 
 const KIND: FileKind = FileKind::PrivateKey;
 
@@ -30,28 +30,28 @@ pub struct PrivateKey {
 
 impl PrivateKey {
     /// A new key. One of Squirrels takes some seconds, and varies, since attempts can fail.
-    pub fn generate(scheme: Scheme) -> Result<Self, Error> {
-        Self::generate_with(scheme, &mut Random::new()?, |_| ControlFlow::Continue(()))
+    pub fn generate(algorithm: Algorithm) -> Result<Self, Error> {
+        Self::generate_with(algorithm, &mut Random::new()?, |_| ControlFlow::Continue(()))
     }
 
     /// As [`generate`](Self::generate). A slow scheme tells `progress` how far its present attempt is,
     /// from 0 to 1, and stops if told to.
     pub fn generate_with(
-        scheme: Scheme,
+        algorithm: Algorithm,
         random: &mut Random,
         mut progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Self, Error> {
         let backend = backend()?;
         let mut report = |done| progress(done).continue_value().ok_or(Error::Stopped);
         with_deeply_wiped_stack(|| {
-            if scheme == Scheme::Squirrels1 {
+            if algorithm == Algorithm::Squirrels1 {
                 let (trapdoor, public) = squirrels::generate(backend, random, &mut report)?;
-                return Self::new(backend, scheme, Trapdoor::Squirrels(trapdoor), &public);
+                return Self::new(backend, algorithm, Trapdoor::Squirrels(trapdoor), &public);
             }
             loop {
                 let mut seed = [0; 32];
                 random.fill(&mut seed);
-                match Self::from_seed(backend, scheme, &seed) {
+                match Self::from_seed(backend, algorithm, &seed) {
                     Err(Error::Damaged(_)) => report(0.0)?,
                     key => return key,
                 }
@@ -61,25 +61,26 @@ impl PrivateKey {
 
     fn new(
         backend: Backend,
-        scheme: Scheme,
+        algorithm: Algorithm,
         trapdoor: Trapdoor,
         public: &[u8],
     ) -> Result<Self, Error> {
-        Ok(Self { trapdoor, public: PublicKey::from_bytes_on(backend, scheme, public)? })
+        Ok(Self { trapdoor, public: PublicKey::from_bytes_on(backend, algorithm, public)? })
     }
 
-    fn from_seed(backend: Backend, scheme: Scheme, seed: &[u8; 32]) -> Result<Self, Error> {
-        if scheme == Scheme::Hufu1 {
+    fn from_seed(backend: Backend, algorithm: Algorithm, seed: &[u8; 32]) -> Result<Self, Error> {
+        if algorithm == Algorithm::Hufu1 {
             let (trapdoor, public) = hufu::expand(backend, seed).ok_or(Error::Damaged(KIND))?;
-            return Self::new(backend, scheme, Trapdoor::Hufu(trapdoor), &public);
+            return Self::new(backend, algorithm, Trapdoor::Hufu(trapdoor), &public);
         }
         let (trapdoor, public) = lwe::expand(backend, seed);
-        Self::new(backend, scheme, Trapdoor::Lwe(trapdoor), &public)
+        Self::new(backend, algorithm, Trapdoor::Lwe(trapdoor), &public)
     }
 
     /// The key's file, with a version and a checksum: a seed, or for Squirrels 2.8 MB.
     pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
-        let seal = |pieces: &[&[u8]]| KIND.seal(self.public.backend, Some(self.scheme()), pieces);
+        let seal =
+            |pieces: &[&[u8]]| KIND.seal(self.public.backend, Some(self.algorithm()), pieces);
         match &self.trapdoor {
             Trapdoor::Squirrels(trapdoor) => seal(&[&trapdoor.to_bytes(), self.public.as_bytes()]),
             Trapdoor::Hufu(hufu::Trapdoor { seed, .. })
@@ -90,25 +91,25 @@ impl PrivateKey {
     /// Reads what [`to_bytes`](Self::to_bytes) wrote. Preparing the key is slow, so keep it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let backend = backend()?;
-        let (scheme, mut body) = KIND.open(backend, bytes)?;
-        let scheme = scheme.ok_or(Error::LaterVersion(KIND))?;
+        let (algorithm, mut body) = KIND.open(backend, bytes)?;
+        let algorithm = algorithm.ok_or(Error::LaterVersion(KIND))?;
         // The length is judged first, since preparing is slow.
-        if scheme != Scheme::Squirrels1 {
+        if algorithm != Algorithm::Squirrels1 {
             let seed = body.array()?;
             body.finish()?;
-            return with_deeply_wiped_stack(|| Self::from_seed(backend, scheme, seed));
+            return with_deeply_wiped_stack(|| Self::from_seed(backend, algorithm, seed));
         }
         let (basis, public) = (body.take(squirrels::BASIS_LEN)?, body.take(squirrels::KEY_LEN)?);
         body.finish()?;
         with_deeply_wiped_stack(|| {
             let trapdoor = squirrels::Trapdoor::from_bytes(basis).ok_or(Error::Damaged(KIND))?;
-            Self::new(backend, scheme, Trapdoor::Squirrels(trapdoor), public)
+            Self::new(backend, algorithm, Trapdoor::Squirrels(trapdoor), public)
         })
     }
 
     /// Its scheme.
-    pub fn scheme(&self) -> Scheme {
-        self.public.scheme()
+    pub fn algorithm(&self) -> Algorithm {
+        self.public.algorithm()
     }
 
     /// The public key.
@@ -140,7 +141,7 @@ impl PrivateKey {
                 };
                 // Extending verifies, so a faulty signature is never released.
                 match public.extend(message, &signature) {
-                    Ok(_) if self.scheme() == Scheme::Squirrels1 => return Ok(signature),
+                    Ok(_) if self.algorithm() == Algorithm::Squirrels1 => return Ok(signature),
                     Ok(extended) => return Ok(extended),
                     Err(Error::CannotExtend) => {}
                     Err(_) => return Err(Error::Damaged(KIND)),

@@ -8,7 +8,7 @@ use crate::error::backend;
 use crate::key_reader::read_key;
 use crate::schemes::{hufu, lwe, squirrels};
 use crate::verification::{Judge, SchemeJudge, Verdict, with_pairs};
-use crate::{Error, FileKind, Fingerprint, Scheme};
+use crate::{Algorithm, Error, FileKind, Fingerprint};
 
 pub(crate) enum Matrix {
     Squirrels(Dense<i32>),
@@ -25,22 +25,22 @@ pub struct PublicKey {
 }
 
 impl PublicKey {
-    /// Reads a key. [`Scheme::of_public_key_len`] tells the scheme of a file.
-    pub fn from_bytes(scheme: Scheme, bytes: impl AsRef<[u8]>) -> Result<Self, Error> {
-        Self::from_bytes_on(backend()?, scheme, bytes.as_ref())
+    /// Reads a key. [`Algorithm::of_public_key_len`] tells the scheme of a file.
+    pub fn from_bytes(algorithm: Algorithm, bytes: impl AsRef<[u8]>) -> Result<Self, Error> {
+        Self::from_bytes_on(backend()?, algorithm, bytes.as_ref())
     }
 
     pub(crate) fn from_bytes_on(
         backend: Backend,
-        scheme: Scheme,
+        algorithm: Algorithm,
         bytes: &[u8],
     ) -> Result<Self, Error> {
-        let mut matrix = match scheme {
-            Scheme::Squirrels1 => Matrix::Squirrels(squirrels::empty_matrix()),
-            Scheme::Hufu1 => Matrix::Hufu(hufu::empty_matrix()),
-            Scheme::Lwe1 => Matrix::Lwe(lwe::empty_matrix()),
+        let mut matrix = match algorithm {
+            Algorithm::Squirrels1 => Matrix::Squirrels(squirrels::empty_matrix()),
+            Algorithm::Hufu1 => Matrix::Hufu(hufu::empty_matrix()),
+            Algorithm::Lwe1 => Matrix::Lwe(lwe::empty_matrix()),
         };
-        let fingerprint = read_key(backend, scheme, &mut &*bytes, |row, column, entry| {
+        let fingerprint = read_key(backend, algorithm, &mut &*bytes, |row, column, entry| {
             match &mut matrix {
                 Matrix::Squirrels(matrix) => matrix.row_mut(row)[column] = entry,
                 Matrix::Hufu(matrix) => matrix.row_mut(row)[column] = entry as i16,
@@ -48,9 +48,12 @@ impl PublicKey {
             }
             Ok(())
         })?;
-        let header =
-            if scheme == Scheme::Lwe1 { FileKind::PublicKey.header(Some(scheme)) } else { vec![] };
-        let bytes = [&header, &bytes[bytes.len() - scheme.public_key_len()..]].concat();
+        let header = if algorithm == Algorithm::Lwe1 {
+            FileKind::PublicKey.header(Some(algorithm))
+        } else {
+            vec![]
+        };
+        let bytes = [&header, &bytes[bytes.len() - algorithm.public_key_len()..]].concat();
         Ok(Self { backend, matrix, bytes, fingerprint })
     }
 
@@ -60,11 +63,11 @@ impl PublicKey {
     }
 
     /// Its scheme.
-    pub fn scheme(&self) -> Scheme {
+    pub fn algorithm(&self) -> Algorithm {
         match self.matrix {
-            Matrix::Squirrels(_) => Scheme::Squirrels1,
-            Matrix::Hufu(_) => Scheme::Hufu1,
-            Matrix::Lwe(_) => Scheme::Lwe1,
+            Matrix::Squirrels(_) => Algorithm::Squirrels1,
+            Matrix::Hufu(_) => Algorithm::Hufu1,
+            Matrix::Lwe(_) => Algorithm::Lwe1,
         }
     }
 
@@ -93,7 +96,7 @@ impl PublicKey {
             Matrix::Hufu(matrix) => SchemeJudge::Hufu(Judge::Plain(matrix)),
             Matrix::Lwe(matrix) => SchemeJudge::Lwe(Judge::Plain(matrix), &self.fingerprint),
         };
-        with_pairs(pairs, |pairs| judge.verify(self.backend, self.scheme(), pairs))
+        with_pairs(pairs, |pairs| judge.verify(self.backend, self.algorithm(), pairs))
     }
 
     /// Verifies a signature, and gives it the extra data that a [`State`](crate::State) needs.
@@ -103,18 +106,18 @@ impl PublicKey {
         signature: impl AsRef<[u8]>,
     ) -> Result<Vec<u8>, Error> {
         self.verify(message, &signature)?;
-        let signature = self.scheme().without_extra_data(signature.as_ref());
+        let signature = self.algorithm().without_extra_data(signature.as_ref());
         let extra = match &self.matrix {
             Matrix::Squirrels(_) => Some(Vec::new()),
             Matrix::Hufu(matrix) => hufu::extra_data(self.backend, matrix, signature),
             Matrix::Lwe(matrix) => Some(lwe::extra_data(self.backend, matrix, signature)),
         };
-        Ok(Scheme::join_extra(&extra.ok_or(Error::CannotExtend)?, signature))
+        Ok(Algorithm::join_extra(&extra.ok_or(Error::CannotExtend)?, signature))
     }
 }
 
 impl fmt::Debug for PublicKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("PublicKey").field(&self.scheme()).field(&self.fingerprint).finish()
+        f.debug_tuple("PublicKey").field(&self.algorithm()).field(&self.fingerprint).finish()
     }
 }

@@ -12,7 +12,7 @@ use crate::key_reader::read_key;
 use crate::plan::Plan;
 use crate::schemes::{hufu, lwe, squirrels};
 use crate::verification::{Judge, SchemeJudge, Verdict, with_pairs};
-use crate::{Error, FileKind, Fingerprint, Random, Scheme};
+use crate::{Algorithm, Error, FileKind, Fingerprint, Random};
 
 const KIND: FileKind = FileKind::State;
 
@@ -26,7 +26,7 @@ enum Check {
 /// **It is secret.** Whoever reads or changes any of it can forge towards this verifier.
 pub struct State {
     backend: Backend,
-    scheme: Scheme,
+    algorithm: Algorithm,
     check: Check,
     fingerprints: Vec<Fingerprint>,
 }
@@ -34,22 +34,24 @@ pub struct State {
 impl State {
     /// The most keys under one secret.
     pub const MAX_KEYS: usize = 1024;
+    /// More bytes than any state or key has. A reader of files can stop there.
+    pub const MAX_LEN: usize = 512 << 20;
 
     /// Draws a fresh secret that is sound to `bits`, and streams in an authentic public key, as key 0.
     ///
     /// `bits` is at least 128. It is for one attempt, so ask for 64 more than you want to keep against 2^64.
-    pub fn prepare(scheme: Scheme, bits: u32, public_key: impl Read) -> Result<Self, Error> {
-        let mut state = Self::draw(backend()?, scheme, bits, &mut Random::new()?)?;
+    pub fn prepare(algorithm: Algorithm, bits: u32, public_key: impl Read) -> Result<Self, Error> {
+        let mut state = Self::draw(backend()?, algorithm, bits, &mut Random::new()?)?;
         state.add_key(public_key).map(|_| state)
     }
 
     pub(crate) fn draw(
         backend: Backend,
-        scheme: Scheme,
+        algorithm: Algorithm,
         bits: u32,
         random: &mut Random,
     ) -> Result<Self, Error> {
-        let check = match equation(scheme) {
+        let check = match equation(algorithm) {
             Some(equation) => Check::Linear(LinearCheck::draw(
                 backend,
                 equation,
@@ -61,7 +63,7 @@ impl State {
                 Check::Cocyclic(CocyclicCheck::draw(backend, squirrels::lattice(), plan, random)?)
             }
         };
-        Ok(Self { backend, scheme, check, fingerprints: Vec::new() })
+        Ok(Self { backend, algorithm, check, fingerprints: Vec::new() })
     }
 
     /// Streams in another key of the same scheme, under the same secret, and returns its index.
@@ -71,16 +73,16 @@ impl State {
     }
 
     fn add(&mut self, source: &mut dyn Read) -> Result<usize, Error> {
-        let (backend, scheme, mut fingerprint) = (self.backend, self.scheme, None);
+        let (backend, algorithm, mut fingerprint) = (self.backend, self.algorithm, None);
         let mut keep = |read: Result<Fingerprint, Error>| read.map(|read| fingerprint = Some(read));
         let index = match &mut self.check {
             Check::Linear(check) => check.add_key(|reader| {
-                keep(read_key(backend, scheme, source, |row, column, entry: i32| {
+                keep(read_key(backend, algorithm, source, |row, column, entry: i32| {
                     reader.set(row, column, entry.into())
                 }))
             }),
             Check::Cocyclic(check) => check.add_key(|reader| {
-                keep(read_key(backend, scheme, source, |factor, index, residue| {
+                keep(read_key(backend, algorithm, source, |factor, index, residue| {
                     reader.set(factor, index, residue as u32)
                 }))
             }),
@@ -90,8 +92,8 @@ impl State {
     }
 
     /// Its scheme.
-    pub fn scheme(&self) -> Scheme {
-        self.scheme
+    pub fn algorithm(&self) -> Algorithm {
+        self.algorithm
     }
 
     /// Its rows and its proved soundness.
@@ -123,15 +125,15 @@ impl State {
         };
         let fingerprints: Vec<_> =
             self.fingerprints.iter().flat_map(|fingerprint| fingerprint.0).collect();
-        KIND.seal(self.backend, Some(self.scheme), &[&check, &fingerprints])
+        KIND.seal(self.backend, Some(self.algorithm), &[&check, &fingerprints])
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote. The checksum finds accidents, not tampering.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let backend = backend()?;
-        let (scheme, mut body) = KIND.open(backend, bytes)?;
-        let scheme = scheme.ok_or(Error::LaterVersion(KIND))?;
-        let (keys, check) = match equation(scheme) {
+        let (algorithm, mut body) = KIND.open(backend, bytes)?;
+        let algorithm = algorithm.ok_or(Error::LaterVersion(KIND))?;
+        let (keys, check) = match equation(algorithm) {
             Some(equation) => LinearCheck::read(backend, equation, &mut body)
                 .map(|check| (check.key_count(), Check::Linear(check))),
             None => CocyclicCheck::read(backend, squirrels::lattice(), &mut body)
@@ -139,16 +141,16 @@ impl State {
         }?;
         let fingerprints =
             body.take(64 * keys)?.as_chunks().0.iter().copied().map(Fingerprint).collect();
-        body.finish().map(|()| Self { backend, scheme, check, fingerprints })
+        body.finish().map(|()| Self { backend, algorithm, check, fingerprints })
     }
 }
 
 /// Nothing for Squirrels, whose lattice is co-cyclic.
-fn equation(scheme: Scheme) -> Option<Equation> {
-    match scheme {
-        Scheme::Squirrels1 => None,
-        Scheme::Hufu1 => Some(hufu::equation()),
-        Scheme::Lwe1 => Some(lwe::equation()),
+fn equation(algorithm: Algorithm) -> Option<Equation> {
+    match algorithm {
+        Algorithm::Squirrels1 => None,
+        Algorithm::Hufu1 => Some(hufu::equation()),
+        Algorithm::Lwe1 => Some(lwe::equation()),
     }
 }
 
@@ -176,24 +178,24 @@ impl CompactKey<'_> {
         &self,
         pairs: impl IntoIterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>)>,
     ) -> Vec<Verdict> {
-        let (State { backend, scheme, check, fingerprints }, index) = (self.state, self.index);
-        let judge = match (check, scheme) {
+        let (State { backend, algorithm, check, fingerprints }, index) = (self.state, self.index);
+        let judge = match (check, algorithm) {
             (Check::Cocyclic(check), _) => SchemeJudge::Squirrels(Judge::Compact(check, index)),
-            (Check::Linear(check), Scheme::Hufu1) => {
+            (Check::Linear(check), Algorithm::Hufu1) => {
                 SchemeJudge::Hufu(Judge::Compact(check, index))
             }
             (Check::Linear(check), _) => {
                 SchemeJudge::Lwe(Judge::Compact(check, index), &fingerprints[index])
             }
         };
-        with_pairs(pairs, |pairs| with_wiped_stack(|| judge.verify(*backend, *scheme, pairs)))
+        with_pairs(pairs, |pairs| with_wiped_stack(|| judge.verify(*backend, *algorithm, pairs)))
     }
 }
 
 impl fmt::Debug for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("State")
-            .field("scheme", &self.scheme)
+            .field("scheme", &self.algorithm)
             .field("keys", &self.fingerprints)
             .finish_non_exhaustive()
     }

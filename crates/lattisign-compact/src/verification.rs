@@ -4,7 +4,7 @@ use lattisign_kernels::{Backend, Dense, MAX_LANES};
 
 use crate::check::{CocyclicCheck, LinearCheck};
 use crate::schemes::{hufu, lwe, squirrels};
-use crate::{Error, Fingerprint, Scheme};
+use crate::{Algorithm, Error, Fingerprint};
 
 /// A message and its signature, taken apart.
 pub(crate) struct Claim<'a> {
@@ -36,13 +36,13 @@ impl SchemeJudge<'_> {
     pub(crate) fn verify(
         &self,
         backend: Backend,
-        scheme: Scheme,
+        algorithm: Algorithm,
         pairs: &[(&[u8], &[u8])],
     ) -> Vec<Verdict> {
         let mut verdicts = Vec::with_capacity(pairs.len());
         for group in pairs.chunks(MAX_LANES) {
             let claims = group.iter().map(|&(message, bytes)| {
-                let (extra, signature) = scheme.split_extra(bytes);
+                let (extra, signature) = algorithm.split_extra(bytes);
                 Claim { message, signature, extra }
             });
             let claims: Vec<_> = claims.collect();

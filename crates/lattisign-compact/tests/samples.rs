@@ -1,7 +1,7 @@
 //! What earlier versions stored still opens. See `samples/README.md`.
 
 use lattisign_compact::check::{Bounded, CocyclicCheck, Equation, Lattice, LinearCheck};
-use lattisign_compact::{PrivateKey, Scheme, State};
+use lattisign_compact::{Algorithm, PrivateKey, State};
 
 fn sample(name: &str) -> Vec<u8> {
     std::fs::read(format!("../../samples/compact/{name}")).unwrap()
@@ -10,9 +10,9 @@ fn sample(name: &str) -> Vec<u8> {
 /// A state holds its public key's fingerprint, so this pins that format, and how a seed expands.
 #[test]
 fn private_keys_give_the_same_public_keys_and_still_sign() {
-    for scheme in Scheme::ALL {
-        let key = PrivateKey::from_bytes(&sample(&format!("{scheme}.key"))).unwrap();
-        let state = State::from_bytes(&sample(&format!("{scheme}.state"))).unwrap();
+    for algorithm in Algorithm::all() {
+        let key = PrivateKey::from_bytes(&sample(&format!("{algorithm}.key"))).unwrap();
+        let state = State::from_bytes(&sample(&format!("{algorithm}.state"))).unwrap();
         assert_eq!(state.fingerprints(), [key.public_key().fingerprint()]);
         state.key(0).unwrap().verify("m", key.sign("m").unwrap()).unwrap();
     }

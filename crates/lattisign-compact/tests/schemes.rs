@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use lattisign_compact::{Error, FileKind, PrivateKey, PublicKey, Random, Scheme, State, internals};
+use lattisign_compact::{
+    Algorithm, Error, FileKind, PrivateKey, PublicKey, Random, State, internals,
+};
 use lattisign_testing::{backends, vectors};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -15,12 +17,12 @@ fn random(seed: u8) -> Random {
     Random::from_seed(&[seed; 32])
 }
 
-fn generate(scheme: Scheme, seed: u8) -> PrivateKey {
-    PrivateKey::generate_with(scheme, &mut random(seed), |_| ControlFlow::Continue(())).unwrap()
+fn generate(algorithm: Algorithm, seed: u8) -> PrivateKey {
+    PrivateKey::generate_with(algorithm, &mut random(seed), |_| ControlFlow::Continue(())).unwrap()
 }
 
-static LWE: LazyLock<PrivateKey> = LazyLock::new(|| generate(Scheme::Lwe1, 1));
-static HUFU: LazyLock<PrivateKey> = LazyLock::new(|| generate(Scheme::Hufu1, 1));
+static LWE: LazyLock<PrivateKey> = LazyLock::new(|| generate(Algorithm::Lwe1, 1));
+static HUFU: LazyLock<PrivateKey> = LazyLock::new(|| generate(Algorithm::Hufu1, 1));
 
 type Pair = (Vec<u8>, Vec<u8>);
 
@@ -33,15 +35,15 @@ fn signed(key: &PrivateKey, count: usize) -> Vec<Pair> {
 }
 
 /// A third party's key, message and signature.
-fn third_party(scheme: Scheme, file: &str) -> Option<(PublicKey, Pair)> {
+fn third_party(algorithm: Algorithm, file: &str) -> Option<(PublicKey, Pair)> {
     let folder = vectors("unstructured")?;
     let read = |name: String| std::fs::read(folder.join(name)).unwrap();
-    let name = scheme.name().replace('-', "");
+    let name = algorithm.name().replace('-', "");
     let attached = read(file.replace('*', &name));
-    let (message, signature) = scheme.detach(&attached).unwrap();
-    assert_eq!(scheme.attach(message, &signature).unwrap(), attached);
+    let (message, signature) = algorithm.detach(&attached).unwrap();
+    assert_eq!(algorithm.attach(message, &signature).unwrap(), attached);
     Some((
-        PublicKey::from_bytes(scheme, read(format!("{name}.pk"))).unwrap(),
+        PublicKey::from_bytes(algorithm, read(format!("{name}.pk"))).unwrap(),
         (message.into(), signature),
     ))
 }
@@ -61,32 +63,34 @@ fn set_field(bytes: &mut [u8], index: usize, bits: usize, value: i64) {
 }
 
 /// Half the changes are blind. The others pass every public test, and only the equation finds them.
-fn damage(scheme: Scheme, (mut message, mut signature): Pair, rng: &mut StdRng) -> Pair {
+fn damage(algorithm: Algorithm, (mut message, mut signature): Pair, rng: &mut StdRng) -> Pair {
     let (at, bare) =
-        (rng.random_range(0..signature.len()), scheme.without_extra_data(&signature).to_vec());
-    match (rng.random_range(0..8), scheme) {
+        (rng.random_range(0..signature.len()), algorithm.without_extra_data(&signature).to_vec());
+    match (rng.random_range(0..8), algorithm) {
         (0, _) => message.push(0),
         (1, _) => signature.resize([at, signature.len() + 1][at % 2], 0),
         (2 | 3, _) => signature[at] ^= 1 << rng.random_range(0..8),
-        (kind, Scheme::Lwe1) => {
+        (kind, Algorithm::Lwe1) => {
             let wraps =
                 (0..1024).find(|&i| kind == 4 && field(&signature[4..], i, 23) + Q < 1 << 23);
             let (index, step) = wraps.map_or((at % 1024, 1), |index| (index, Q));
             let w = field(&signature[4..], index, 23);
             set_field(&mut signature[4..], index, 23, w + step);
         }
-        (4 | 5, Scheme::Hufu1) => {
+        (4 | 5, Algorithm::Hufu1) => {
             let y = field(&signature[4..], at % 736, 34);
             set_field(&mut signature[4..], at % 736, 34, y ^ 1 << rng.random_range(16..34));
         }
         _ => {
-            let [mut vector, _] = internals::vectors(scheme, &message, &bare).unwrap();
-            let (index, salt) =
-                (at % vector.len(), if scheme == Scheme::Hufu1 { bare.len() - 40 } else { 2 });
+            let [mut vector, _] = internals::vectors(algorithm, &message, &bare).unwrap();
+            let (index, salt) = (
+                at % vector.len(),
+                if algorithm == Algorithm::Hufu1 { bare.len() - 40 } else { 2 },
+            );
             vector[index] += if vector[index] > 0 { -1 } else { 1 };
             signature.truncate(signature.len() - bare.len());
             signature.extend(internals::encode(
-                scheme,
+                algorithm,
                 &vector,
                 bare[salt..].first_chunk().unwrap(),
             ));
@@ -97,9 +101,9 @@ fn damage(scheme: Scheme, (mut message, mut signature): Pair, rng: &mut StdRng) 
 
 /// Mixes the valid pairs with damaged ones, and asks both verifiers on every back end.
 fn assert_verdicts(public: &PublicKey, valid: &[Pair], damaged: usize) {
-    let (scheme, mut rng) = (public.scheme(), StdRng::seed_from_u64(3));
+    let (algorithm, mut rng) = (public.algorithm(), StdRng::seed_from_u64(3));
     let mut pairs: Vec<_> = (0..damaged)
-        .map(|i| (damage(scheme, valid[i % valid.len()].clone(), &mut rng), false))
+        .map(|i| (damage(algorithm, valid[i % valid.len()].clone(), &mut rng), false))
         .collect();
     valid
         .iter()
@@ -108,10 +112,15 @@ fn assert_verdicts(public: &PublicKey, valid: &[Pair], damaged: usize) {
     let passed =
         |verdicts: Vec<Result<(), Error>>| verdicts.iter().map(Result::is_ok).collect::<Vec<_>>();
     for (backend, bits) in backends().into_iter().rev().zip([128, 256, 192]) {
-        let plain = internals::public_key(backend, scheme, public.as_bytes()).unwrap();
-        let state =
-            internals::prepare(backend, scheme, bits, public.as_bytes(), &mut random(bits as u8))
-                .unwrap();
+        let plain = internals::public_key(backend, algorithm, public.as_bytes()).unwrap();
+        let state = internals::prepare(
+            backend,
+            algorithm,
+            bits,
+            public.as_bytes(),
+            &mut random(bits as u8),
+        )
+        .unwrap();
         assert_eq!(passed(plain.verify_batch(pairs.clone())), expected);
         assert_eq!(passed(state.key(0).unwrap().verify_batch(pairs.clone())), expected);
         assert_eq!(
@@ -121,10 +130,10 @@ fn assert_verdicts(public: &PublicKey, valid: &[Pair], damaged: usize) {
     }
 }
 
-fn deviation(scheme: Scheme, pairs: &[Pair], entries: usize) -> f64 {
+fn deviation(algorithm: Algorithm, pairs: &[Pair], entries: usize) -> f64 {
     let vectors = pairs
         .iter()
-        .map(|(message, signature)| internals::vectors(scheme, message, signature).unwrap());
+        .map(|(message, signature)| internals::vectors(algorithm, message, signature).unwrap());
     let squares: f64 =
         vectors.flat_map(|[x, _]| x.into_iter().take(entries)).map(|x| f64::from(x).powi(2)).sum();
     (squares / (entries * pairs.len()) as f64).sqrt()
@@ -133,26 +142,26 @@ fn deviation(scheme: Scheme, pairs: &[Pair], entries: usize) -> f64 {
 #[test]
 fn third_party_signatures_verify_both_ways() {
     let samples = [
-        (Scheme::Squirrels1, [-4, 11, -3], [1760, 1481]),
-        (Scheme::Hufu1, [173, -1487, -529], [21_011, -16_432]),
+        (Algorithm::Squirrels1, [-4, 11, -3], [1760, 1481]),
+        (Algorithm::Hufu1, [173, -1487, -529], [21_011, -16_432]),
     ];
-    for (scheme, short, target) in samples {
-        let Some((public, (message, signature))) = third_party(scheme, "*.0.sm") else { return };
-        let [x, u] = internals::vectors(scheme, &message, &signature).unwrap();
+    for (algorithm, short, target) in samples {
+        let Some((public, (message, signature))) = third_party(algorithm, "*.0.sm") else { return };
+        let [x, u] = internals::vectors(algorithm, &message, &signature).unwrap();
         assert_eq!((&x[..3], &u[..2], message.len()), (&short[..], &target[..], 33));
-        let salt = if scheme == Scheme::Hufu1 {
+        let salt = if algorithm == Algorithm::Hufu1 {
             signature.last_chunk()
         } else {
             signature[2..].first_chunk()
         };
-        assert_eq!(internals::encode(scheme, &x, salt.unwrap()), signature);
+        assert_eq!(internals::encode(algorithm, &x, salt.unwrap()), signature);
 
-        let state = State::prepare(scheme, 128, public.as_bytes()).unwrap();
+        let state = State::prepare(algorithm, 128, public.as_bytes()).unwrap();
         let (bare, extended) = (
             state.key(0).unwrap().verify(&message, &signature),
             public.extend(&message, &signature).unwrap(),
         );
-        if scheme == Scheme::Hufu1 {
+        if algorithm == Algorithm::Hufu1 {
             assert_eq!(
                 (bare, field(&extended[4..], 1, 34) - (1 << 34)),
                 (Err(Error::MissingExtraData), -324_485_459)
@@ -167,17 +176,17 @@ fn third_party_signatures_verify_both_ways() {
 #[test]
 fn a_smooth_residual_never_passes() {
     let Some((public, (message, signature))) =
-        third_party(Scheme::Squirrels1, "invalid-smooth.*.sm")
+        third_party(Algorithm::Squirrels1, "invalid-smooth.*.sm")
     else {
         return;
     };
-    let [s, _] = internals::vectors(Scheme::Squirrels1, &message, &signature).unwrap();
+    let [s, _] = internals::vectors(Algorithm::Squirrels1, &message, &signature).unwrap();
     assert!(s.iter().map(|x| x * x).sum::<i32>() <= 2_026_590, "only the equation can refuse it");
     assert_eq!(public.verify(&message, &signature), Err(Error::InvalidSignature));
     for (seed, backend) in (0..100).zip(backends().into_iter().cycle()) {
         let state = internals::prepare(
             backend,
-            Scheme::Squirrels1,
+            Algorithm::Squirrels1,
             128,
             public.as_bytes(),
             &mut random(seed),
@@ -195,7 +204,9 @@ fn lwe_verdicts_agree() {
     let pairs = signed(&LWE, 1000);
     assert_verdicts(LWE.public_key(), &pairs, 2000);
     // z is uniform up to γ1 − β.
-    assert!((deviation(Scheme::Lwe1, &pairs, 1024) * 3f64.sqrt() / 130_994.0 - 1.0).abs() < 0.002);
+    assert!(
+        (deviation(Algorithm::Lwe1, &pairs, 1024) * 3f64.sqrt() / 130_994.0 - 1.0).abs() < 0.002
+    );
 }
 
 #[test]
@@ -206,7 +217,7 @@ fn hufu_verdicts_agree() {
 #[test]
 #[ignore = "key generation is slow; .ci/run runs this"]
 fn squirrels_keys_sign_at_the_right_width() {
-    let made = generate(Scheme::Squirrels1, 1);
+    let made = generate(Algorithm::Squirrels1, 1);
     let key = PrivateKey::from_bytes(&made.to_bytes()).unwrap();
     let pairs = signed(&key, 1000);
     assert_verdicts(made.public_key(), &pairs, 2000);
@@ -216,13 +227,17 @@ fn squirrels_keys_sign_at_the_right_width() {
             .all(|(_, signature)| signature.len() <= 1019 && !signature.starts_with(b"LSX1"))
     );
     // The limit on length throws out the longer half, which takes about 1.6% off σ = 40.25.
-    assert!((39.3..40.25).contains(&deviation(Scheme::Squirrels1, &pairs, 1034)));
+    assert!((39.3..40.25).contains(&deviation(Algorithm::Squirrels1, &pairs, 1034)));
 }
 
 #[test]
 fn key_generation_stops_when_told() {
     let stopped =
-        PrivateKey::generate_with(Scheme::Squirrels1, &mut random(1), |_| ControlFlow::Break(()));
+        PrivateKey::generate_with(
+            Algorithm::Squirrels1,
+            &mut random(1),
+            |_| ControlFlow::Break(()),
+        );
     assert_eq!(stopped.err(), Some(Error::Stopped));
 }
 
@@ -265,13 +280,13 @@ fn an_lwe_signature_fits_the_definition() {
 /// Under the zero key any s = h + (anything, 0) is in the lattice, which leaves only the public tests.
 #[test]
 fn squirrels_encodings_are_strict_and_the_norm_bound_exact() {
-    let (scheme, zeros) = (Scheme::Squirrels1, vec![0; 681_780]);
+    let (algorithm, zeros) = (Algorithm::Squirrels1, vec![0; 681_780]);
     let (public, state) = (
-        PublicKey::from_bytes(scheme, &zeros).unwrap(),
-        State::prepare(scheme, 128, &zeros[..]).unwrap(),
+        PublicKey::from_bytes(algorithm, &zeros).unwrap(),
+        State::prepare(algorithm, 128, &zeros[..]).unwrap(),
     );
     let encode = |start: &[i32]| {
-        internals::encode(scheme, &[start, &vec![0; 1034 - start.len()]].concat(), &[0; 40])
+        internals::encode(algorithm, &[start, &vec![0; 1034 - start.len()]].concat(), &[0; 40])
     };
     let changed = |start: &[i32], change: fn(&mut Vec<u8>)| {
         let mut signature = encode(start);
@@ -304,18 +319,18 @@ fn squirrels_encodings_are_strict_and_the_norm_bound_exact() {
 
 #[test]
 fn hufu_has_one_encoding_of_each_vector() {
-    let (scheme, mut rng) = (Scheme::Hufu1, StdRng::seed_from_u64(4));
+    let (algorithm, mut rng) = (Algorithm::Hufu1, StdRng::seed_from_u64(4));
     for largest in [0, 100, 3000, 10_495] {
         let x: Vec<_> = (0..1584)
             .map(|i| if i == 0 { -largest } else { rng.random_range(-largest..=largest) })
             .collect();
-        let signature = internals::encode(scheme, &x, &[0; 40]);
-        assert_eq!(internals::vectors(scheme, b"", &signature).unwrap()[0], x);
+        let signature = internals::encode(algorithm, &x, &[0; 40]);
+        assert_eq!(internals::vectors(algorithm, b"", &signature).unwrap()[0], x);
         for bit in 0..8 * (signature.len() - 40) {
             let mut changed = signature.clone();
             changed[bit / 8] ^= 1 << (bit % 8);
-            if let Some([other, _]) = internals::vectors(scheme, b"", &changed) {
-                assert_eq!(internals::encode(scheme, &other, &[0; 40]), changed);
+            if let Some([other, _]) = internals::vectors(algorithm, b"", &changed) {
+                assert_eq!(internals::encode(algorithm, &other, &[0; 40]), changed);
             }
         }
     }
@@ -323,8 +338,8 @@ fn hufu_has_one_encoding_of_each_vector() {
 
 #[test]
 fn one_secret_keeps_its_keys_apart() {
-    let keys = [&*LWE, &generate(Scheme::Lwe1, 2)];
-    let mut state = State::prepare(Scheme::Lwe1, 128, keys[0].public_key().as_bytes()).unwrap();
+    let keys = [&*LWE, &generate(Algorithm::Lwe1, 2)];
+    let mut state = State::prepare(Algorithm::Lwe1, 128, keys[0].public_key().as_bytes()).unwrap();
     let one_key = state.to_bytes().len();
     assert!(state.add_key(&keys[1].public_key().as_bytes()[..500_000]).is_err());
     assert_eq!(state.add_key(keys[1].public_key().as_bytes()), Ok(1));
@@ -344,11 +359,11 @@ fn one_secret_keeps_its_keys_apart() {
 
 #[test]
 fn states_are_small_and_fresh() {
-    for (scheme, ratio, bits) in
-        [(Scheme::Squirrels1, 25, 128), (Scheme::Hufu1, 19, 186), (Scheme::Lwe1, 13, 137)]
+    for (algorithm, ratio, bits) in
+        [(Algorithm::Squirrels1, 25, 128), (Algorithm::Hufu1, 19, 186), (Algorithm::Lwe1, 13, 137)]
     {
-        let key = vec![0; scheme.public_key_len()];
-        let [state, again] = [(); 2].map(|()| State::prepare(scheme, 128, &key[..]).unwrap());
+        let key = vec![0; algorithm.public_key_len()];
+        let [state, again] = [(); 2].map(|()| State::prepare(algorithm, 128, &key[..]).unwrap());
         assert!(
             ratio * state.to_bytes().len() <= key.len() && state.to_bytes() != again.to_bytes()
         );
@@ -358,17 +373,19 @@ fn states_are_small_and_fresh() {
 
 #[test]
 fn bad_keys_and_states_are_named() {
-    for scheme in Scheme::ALL {
-        let len = scheme.public_key_len();
+    for algorithm in Algorithm::all() {
+        let len = algorithm.public_key_len();
         let cases = [
-            (vec![], Some(Error::ShortPublicKey { scheme, actual: 0 })),
-            (vec![255; len - 1], Some(Error::ShortPublicKey { scheme, actual: len - 1 })),
-            (vec![255; len + 1], Some(Error::LongPublicKey { scheme })),
-            (vec![255; len], (scheme != Scheme::Hufu1).then_some(Error::EntryOutOfRange)),
+            (vec![], Some(Error::ShortPublicKey { algorithm, actual: 0 })),
+            (vec![255; len - 1], Some(Error::ShortPublicKey { algorithm, actual: len - 1 })),
+            (vec![255; len + 1], Some(Error::LongPublicKey { algorithm })),
+            (vec![255; len], (algorithm != Algorithm::Hufu1).then_some(Error::EntryOutOfRange)),
             (
                 LWE.public_key().as_bytes().into(),
-                (scheme != Scheme::Lwe1)
-                    .then_some(Error::WrongScheme { expected: scheme, found: Scheme::Lwe1 }),
+                (algorithm != Algorithm::Lwe1).then_some(Error::WrongAlgorithm {
+                    expected: algorithm,
+                    found: Algorithm::Lwe1,
+                }),
             ),
             (
                 LWE.to_bytes().to_vec(),
@@ -381,20 +398,20 @@ fn bad_keys_and_states_are_named() {
         for (bytes, error) in cases {
             assert_eq!(
                 [
-                    PublicKey::from_bytes(scheme, &bytes).err(),
-                    State::prepare(scheme, 128, &bytes[..]).err()
+                    PublicKey::from_bytes(algorithm, &bytes).err(),
+                    State::prepare(algorithm, 128, &bytes[..]).err()
                 ],
                 [error.clone(), error]
             );
         }
         assert_eq!(
-            State::prepare(scheme, 128, std::io::repeat(0)).err(),
-            Some(Error::LongPublicKey { scheme })
+            State::prepare(algorithm, 128, std::io::repeat(0)).err(),
+            Some(Error::LongPublicKey { algorithm })
         );
     }
 
     let state =
-        State::prepare(Scheme::Hufu1, 128, HUFU.public_key().as_bytes()).unwrap().to_bytes();
+        State::prepare(Algorithm::Hufu1, 128, HUFU.public_key().as_bytes()).unwrap().to_bytes();
     for at in (10..60).chain((60..state.len()).step_by(997)).chain([state.len() - 1]) {
         let mut changed = state.clone();
         changed[at] ^= 1;

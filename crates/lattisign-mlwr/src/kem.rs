@@ -39,7 +39,7 @@ impl EncapsulationKey {
     }
 
     /// Its parameter set.
-    pub fn set(&self) -> ParameterSet {
+    pub fn parameter_set(&self) -> ParameterSet {
         self.public.scheme.set
     }
 
@@ -66,7 +66,7 @@ impl EncapsulationKey {
             for group in messages.chunks(MAX_LANES) {
                 lanes.derive(group);
                 for (slot, message) in group.iter().enumerate() {
-                    let mut ciphertext = vec![0; self.set().ciphertext_len()];
+                    let mut ciphertext = vec![0; self.parameter_set().ciphertext_len()];
                     keys.push(lanes.finish(slot, message, &mut ciphertext));
                     ciphertexts.push(ciphertext);
                 }
@@ -143,8 +143,8 @@ impl DecapsulationKey {
     }
 
     /// Its parameter set.
-    pub fn set(&self) -> ParameterSet {
-        self.public.set()
+    pub fn parameter_set(&self) -> ParameterSet {
+        self.public.parameter_set()
     }
 
     /// The public key.
@@ -175,7 +175,8 @@ impl DecapsulationKey {
     }
 
     fn decaps(&self, ciphertexts: &[&[u8]]) -> Vec<SharedKey> {
-        let (slots, len) = (ciphertexts.len().min(MAX_LANES), self.set().ciphertext_len());
+        let (slots, len) =
+            (ciphertexts.len().min(MAX_LANES), self.parameter_set().ciphertext_len());
         let (scheme, z) = (self.public.public.scheme, &self.seed[SEED_LEN..]);
         let mut lanes = Encapsulator::new(&self.public, slots);
         let mut rejection_inputs = scheme.inputs(Purpose::Rejection, slots, 2 * SEED_LEN + len);
@@ -215,12 +216,16 @@ impl Eq for EncapsulationKey {}
 
 impl fmt::Debug for EncapsulationKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("EncapsulationKey").field("set", &self.set()).finish_non_exhaustive()
+        f.debug_struct("EncapsulationKey")
+            .field("set", &self.parameter_set())
+            .finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for DecapsulationKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("DecapsulationKey").field("set", &self.set()).finish_non_exhaustive()
+        f.debug_struct("DecapsulationKey")
+            .field("set", &self.parameter_set())
+            .finish_non_exhaustive()
     }
 }

@@ -30,7 +30,9 @@ pub enum ParameterSet {
 
 impl ParameterSet {
     /// Weakest first.
-    pub const ALL: [Self; 4] = [Self::P1, Self::P2, Self::P3, Self::P4];
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        [Self::P1, Self::P2, Self::P3, Self::P4].into_iter()
+    }
 
     /// Such as `P3`.
     pub const fn name(self) -> &'static str {
@@ -72,7 +74,7 @@ impl FromStr for ParameterSet {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = Self::ALL.into_iter().find(|set| same_name(set.name(), name));
+        let found = Self::all().find(|set| same_name(set.name(), name));
         found.ok_or_else(|| Error::UnknownSet(unknown_name(name)))
     }
 }

@@ -15,7 +15,7 @@ use shake::{ExtendableOutput, Shake256};
 const P3: ParameterSet = ParameterSet::P3;
 
 fn settings() -> impl Iterator<Item = (Backend, ParameterSet)> {
-    backends().into_iter().flat_map(|backend| ParameterSet::ALL.map(|set| (backend, set)))
+    backends().into_iter().flat_map(|backend| ParameterSet::all().map(move |set| (backend, set)))
 }
 
 fn vectors(set: ParameterSet) -> Value {

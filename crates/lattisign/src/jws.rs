@@ -58,8 +58,8 @@ impl<'a> Signer<'a> {
     }
 
     /// Sets the header's `kid`.
-    pub fn key_id(mut self, key_id: impl Into<String>) -> Self {
-        self.header.kid = key_id.into();
+    pub fn kid(mut self, kid: impl Into<String>) -> Self {
+        self.header.kid = kid.into();
         self
     }
 

@@ -301,11 +301,11 @@ fn ambiguity_is_reported() {
         assert_eq!(read(&both).unwrap_err(), KeyFileError::KeyIdNeeded(kids.into()).into());
         let kid = second.verifying_key().thumbprint().unwrap();
         assert_eq!(
-            Reader::new().key_id(&kid).read(&both).unwrap().verifying_key(),
+            Reader::new().kid(&kid).read(&both).unwrap().verifying_key(),
             second.verifying_key()
         );
         assert_eq!(
-            Reader::new().key_id("none").read(&both).unwrap_err(),
+            Reader::new().kid("none").read(&both).unwrap_err(),
             KeyFileError::NoSuchKeyId("none".into()).into()
         );
     }

@@ -43,7 +43,7 @@ fn a_token_from_jwcrypto() {
 fn header_text_stays_text() {
     let key = SigningKey::from_seed(Algorithm::MlDsa44, &SEED).unwrap();
     let kid = r#"","alg":"none"#;
-    let token = jws::Signer::new(&key).unwrap().key_id(kid).typ("JWT").sign("").unwrap();
+    let token = jws::Signer::new(&key).unwrap().kid(kid).typ("JWT").sign("").unwrap();
     let (signed, signature) = token.rsplit_once('.').unwrap();
     assert!(Other(key.algorithm()).verify(
         key.verifying_key().as_bytes(),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use lattisign_compact::Scheme;
+use lattisign_compact::Algorithm;
 
 use super::NewKeyFiles;
 
@@ -34,7 +34,7 @@ pub enum Compact {
 pub struct Keygen {
     /// squirrels-1, hufu-1 or lwe-1
     #[arg(long = "alg", value_name = "NAME")]
-    pub scheme: Scheme,
+    pub algorithm: Algorithm,
     #[command(flatten)]
     pub files: NewKeyFiles,
 }
@@ -43,7 +43,7 @@ pub struct Keygen {
 pub struct Expected {
     /// The scheme that the key must be of: squirrels-1, hufu-1 or lwe-1 [default: told from the key]
     #[arg(long = "alg", value_name = "NAME")]
-    pub scheme: Option<Scheme>,
+    pub algorithm: Option<Algorithm>,
 }
 
 #[derive(Args)]

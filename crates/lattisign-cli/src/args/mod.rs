@@ -6,6 +6,8 @@ pub mod serve;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::thread::available_parallelism;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use lattisign::{Algorithm, Prehash};
@@ -152,7 +154,10 @@ pub struct Common {
 
 impl Common {
     pub fn threads(&self) -> usize {
-        self.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+        // Asking the system means reading files.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| available_parallelism().map_or(1, usize::from));
+        self.threads.map_or_else(|| *CORES, usize::from)
     }
 }
 

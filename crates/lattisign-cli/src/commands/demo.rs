@@ -34,7 +34,7 @@ pub fn run(args: &Demo) -> Result<Outcome> {
     let source = match &args.file {
         Some(path) => {
             let (mut lines, progress) = (Lines::records(path)?, Progress::new(input::len(path)));
-            while let Some(batch) = lines.next_batch()? {
+            while let Some(batch) = lines.next_batch(1)? {
                 batch.chunks(TURN).try_for_each(|records| trial.take(records))?;
                 progress.advance(batch_len(&batch));
             }

@@ -26,8 +26,8 @@ pub fn sign(JwsSign { typ, manner, files: args }: &JwsSign) -> Result<Outcome> {
     let file = keys::load(&args.common.key, &args.common.hints)?;
     let key = file.signing_key().map_err(|error| keys::explain(&args.common.key, error))?;
     let mut signer = Signer::new(&key)?.threads(args.common.threads());
-    if let Some(kid) = file.key_id().or(args.common.hints.kid.as_deref()) {
-        signer = signer.key_id(kid);
+    if let Some(kid) = file.kid().or(args.common.hints.kid.as_deref()) {
+        signer = signer.kid(kid);
     }
     if let Some(typ) = typ {
         signer = signer.typ(typ);
@@ -41,7 +41,7 @@ pub fn sign(JwsSign { typ, manner, files: args }: &JwsSign) -> Result<Outcome> {
     let mut output =
         create_output(args.output.as_deref(), &args.common, from_ref(&args.file), args.force)?;
     let (progress, mut total) = (Progress::new(input::len(&args.file)), 0);
-    while let Some(batch) = payloads.next_batch()? {
+    while let Some(batch) = payloads.next_batch(args.common.threads())? {
         if total == 0
             && [&b"\xef\xbb\xbf"[..], b"\xff\xfe", b"\xfe\xff"]
                 .iter()
@@ -93,7 +93,7 @@ pub fn verify(args: &JwsFiles) -> Result<Outcome> {
 
     let progress = Progress::new(input::len(&args.file));
     let (mut read, mut total, mut failed) = (0, 0, 0);
-    while let Some(batch) = lines.next_batch()? {
+    while let Some(batch) = lines.next_batch(args.common.threads())? {
         let numbered = batch.iter().map(|line| line.trim_ascii()).zip(read + 1..);
         let (tokens, numbers): (Vec<_>, Vec<usize>) =
             numbered.filter(|(line, _)| !matches!(line, [] | [b'#', ..])).unzip();

@@ -54,7 +54,7 @@ pub fn inspect(args: &Inspect) -> Result<Outcome> {
     let kdf = file.kdf().map(|kdf| if kdf == Kdf::Scrypt { "scrypt" } else { "PBKDF2" });
     let (algorithm, fingerprint, readers) =
         (public.algorithm().name(), public.fingerprint(), readers(&file, &bytes));
-    let kid = file.key_id().map(String::from).or_else(|| public.thumbprint().ok());
+    let kid = file.kid().map(String::from).or_else(|| public.thumbprint().ok());
 
     if args.json {
         let fields = json!({

@@ -35,7 +35,7 @@ pub fn describe(file: &[u8]) -> Result<Description> {
         (true, _) => "private key, and other keys",
         (false, _) => "public key, and other keys",
     };
-    let algorithm = format!("MLWR {} with X25519", keys[0].set());
+    let algorithm = format!("MLWR {} with X25519", keys[0].parameter_set());
     Ok(Description { algorithm, holds, is_secret, fingerprints: vec![], command: "lattisign mlwr" })
 }
 

@@ -25,7 +25,7 @@ pub fn sign(args: &Sign, path: &Path) -> Result<Outcome> {
     let progress = Progress::new(input::len(path));
     let (len, mut signatures, mut line) =
         (bound.key.algorithm().signature_len(), Vec::new(), String::new());
-    while let Some(batch) = records.next_batch()? {
+    while let Some(batch) = records.next_batch(args.common.threads())? {
         signatures.resize(batch.len() * len, 0);
         signer.sign_batch_into(&batch, &mut signatures)?;
         for signature in signatures.chunks(len) {
@@ -54,7 +54,7 @@ pub fn verify(args: &Verify, list: &Path, path: &Path) -> Result<Outcome> {
 
     let progress = Progress::new(input::len(path));
     let (mut total, mut failed, mut unsigned) = (0, 0, 0);
-    while let Some(batch) = records.next_batch()? {
+    while let Some(batch) = records.next_batch(args.common.threads())? {
         let entry = |index| signatures.next_for(&batch[index..], &verifier);
         let entries = (0..batch.len()).map(entry).collect::<Result<Vec<_>>>()?;
         let bytes = entries.iter().map(|entry| {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use lattisign_compact::internals::{self, SQUIRRELS_PRIMES};
-use lattisign_compact::{PublicKey, Scheme};
+use lattisign_compact::{Algorithm, PublicKey};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -17,7 +17,7 @@ pub struct ExactKey {
 
 /// c = s − h.
 pub fn difference(message: &[u8], signature: &[u8]) -> Result<Vec<i64>> {
-    let [s, h] = internals::vectors(Scheme::Squirrels1, message, signature)
+    let [s, h] = internals::vectors(Algorithm::Squirrels1, message, signature)
         .context("the signature is malformed")?;
     Ok(s.iter().zip(h).map(|(s, h)| (s - h).into()).collect())
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use lattisign_compact::check::{Bounded, Equation, LinearCheck};
 use lattisign_compact::internals::{self, SQUIRRELS_QUOTIENT_BOUND};
 use lattisign_compact::moduli::{Generator, pairwise_coprime};
-use lattisign_compact::{PrivateKey, Scheme};
+use lattisign_compact::{Algorithm, PrivateKey};
 use lattisign_kernels::Q;
 use num_traits::ToPrimitive;
 use rand::RngExt;
@@ -55,7 +55,7 @@ fn signature(lab: &Lab, key: &PrivateKey, index: usize) -> Result<Vec<u8>> {
 
 fn vectors(lab: &Lab, key: &PrivateKey, index: usize) -> Result<[Vec<i64>; 2]> {
     let vectors =
-        internals::vectors(key.scheme(), &index.to_le_bytes(), &signature(lab, key, index)?);
+        internals::vectors(key.algorithm(), &index.to_le_bytes(), &signature(lab, key, index)?);
     Ok(vectors
         .context("our signature is malformed")?
         .map(|vector| vector.into_iter().map(i64::from).collect()))
@@ -107,7 +107,7 @@ fn on_drs(lab: &Lab, n: usize, count: usize) -> Result<Trial> {
 
 /// The signer sends δ in three bytes. This also returns the most bits that one took, with its sign.
 fn section_4_1(lab: &Lab, count: usize) -> Result<(Trial, u32)> {
-    let (key, generator) = (key(lab, Scheme::Squirrels1)?, Generator::base_cop(8)?);
+    let (key, generator) = (key(lab, Algorithm::Squirrels1)?, Generator::base_cop(8)?);
     let (exact, mut random, mut rng) =
         (ExactKey::new(key.public_key())?, random(lab, 1), lab.rng(2));
     let rows: Vec<_> = pairwise_coprime(6, || generator.draw(&mut random))?
@@ -130,7 +130,7 @@ fn section_4_1(lab: &Lab, count: usize) -> Result<(Trial, u32)> {
 
 /// The signer also sends the quotients of A · z − T · c by q, at 28 bits, and the check is over the integers.
 fn appendix_a(lab: &Lab, count: usize) -> Result<Trial> {
-    let (key, q) = (key(lab, Scheme::Lwe1)?, i64::from(Q));
+    let (key, q) = (key(lab, Algorithm::Lwe1)?, i64::from(Q));
     let (x, y) = (
         Bounded { len: 1280, bound: 1 << 17 },
         Bounded { len: 1024, bound: ((1 << 27) + 1) * q as u64 },
@@ -154,11 +154,11 @@ fn appendix_a(lab: &Lab, count: usize) -> Result<Trial> {
 /// Section 5's check of HuFu: M · x = u − x0 modulo 2^16, where the signer sends x0.
 fn section_5_check(lab: &Lab, rows: usize) -> Result<LinearCheck> {
     let (x, y) = (Bounded { len: 1584, bound: 1 << 15 }, Bounded { len: 736, bound: 1 << 16 });
-    check_of(lab, key(lab, Scheme::Hufu1)?, Equation::modulo(1 << 16, x, y)?, rows)
+    check_of(lab, key(lab, Algorithm::Hufu1)?, Equation::modulo(1 << 16, x, y)?, rows)
 }
 
 fn section_5(lab: &Lab, count: usize) -> Result<Trial> {
-    let (key, check) = (key(lab, Scheme::Hufu1)?, section_5_check(lab, 8)?);
+    let (key, check) = (key(lab, Algorithm::Hufu1)?, section_5_check(lab, 8)?);
     let one = |index| {
         let [x, u] = vectors(lab, key, index)?;
         let x0 = u.iter().zip(product(key, &x, u.len())?).map(|(u, y)| i64::from((u - y) as i16));
@@ -178,10 +178,10 @@ fn section_5_forgeries(
     let (zeros, mut rng) = ([0; 1584], lab.rng(3));
     let checks = rows.iter().map(|&rows| section_5_check(lab, rows)).collect::<Result<Vec<_>>>()?;
     let (mut signature, mut short, mut passed) =
-        (internals::encode(Scheme::Hufu1, &zeros, &[0; 40]), 0, vec![0; rows.len()]);
+        (internals::encode(Algorithm::Hufu1, &zeros, &[0; 40]), 0, vec![0; rows.len()]);
     for _ in 0..salts {
         signature.iter_mut().rev().take(8).for_each(|byte| *byte = rng.random());
-        let [_, u] = internals::vectors(Scheme::Hufu1, b"never signed", &signature)
+        let [_, u] = internals::vectors(Algorithm::Hufu1, b"never signed", &signature)
             .context("it is malformed")?;
         let x0 = |u: i32| u << 19 >> 19;
         if u.iter().map(|&u| i64::from(x0(u)).pow(2)).sum::<i64>() <= NORM_BOUND {

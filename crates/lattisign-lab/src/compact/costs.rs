@@ -3,7 +3,7 @@
 use anyhow::Result;
 use lattisign::Algorithm::MlDsa44;
 use lattisign_compact::plan::Plan;
-use lattisign_compact::{Scheme, internals};
+use lattisign_compact::{Algorithm, internals};
 use plotters::chart::SeriesLabelPosition::UpperLeft;
 
 use super::coprimes::primorial;
@@ -60,22 +60,22 @@ pub fn run(lab: &Lab) -> Result<()> {
         "Compact Table 9: bytes at 128 bits, where the paper has orders of growth",
         &columns,
     );
-    for scheme in Scheme::ALL {
-        let (key, mut random) = (key(lab, scheme)?, random(lab, 1));
+    for algorithm in Algorithm::all() {
+        let (key, mut random) = (key(lab, algorithm)?, random(lab, 1));
         let (public, signature) =
             (key.public_key().as_bytes(), internals::sign(key, b"", &mut random)?);
-        let mut state = internals::prepare(lab.fastest(), scheme, 128, public, &mut random)?;
-        let (one, bare) = (state.to_bytes().len(), scheme.without_extra_data(&signature).len());
+        let mut state = internals::prepare(lab.fastest(), algorithm, 128, public, &mut random)?;
+        let (one, bare) = (state.to_bytes().len(), algorithm.without_extra_data(&signature).len());
         state.add_key(public)?;
         let sizes = [
-            scheme.public_key_len(),
+            algorithm.public_key_len(),
             bare,
             one,
             state.to_bytes().len() - one,
             signature.len() - bare,
         ];
         table.add(
-            [text(scheme)]
+            [text(algorithm)]
                 .into_iter()
                 .chain(sizes.map(text))
                 .chain([fixed(sizes[0] as f64 / one as f64, 1)]),

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use lattisign_compact::{PrivateKey, Random, Scheme};
+use lattisign_compact::{Algorithm, PrivateKey, Random};
 use rand::RngExt;
 
 use crate::lab::Lab;
@@ -63,14 +63,14 @@ fn random(lab: &Lab, index: usize) -> Random {
 }
 
 /// A throwaway key, made once.
-fn key(lab: &Lab, scheme: Scheme) -> Result<&'static PrivateKey> {
+fn key(lab: &Lab, algorithm: Algorithm) -> Result<&'static PrivateKey> {
     static KEYS: [OnceLock<PrivateKey>; 3] = [const { OnceLock::new() }; 3];
-    let slot = &KEYS[scheme as usize - 1];
+    let slot = &KEYS[algorithm as usize - 1];
     if let Some(key) = slot.get() {
         return Ok(key);
     }
-    let progress = lab.progress(&format!("Making a key of {scheme}"), 100);
-    let key = PrivateKey::generate_with(scheme, &mut random(lab, 0), |done| {
+    let progress = lab.progress(&format!("Making a key of {algorithm}"), 100);
+    let key = PrivateKey::generate_with(algorithm, &mut random(lab, 0), |done| {
         progress.set_position((100.0 * done) as u64);
         ControlFlow::Continue(())
     })?;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use lattisign_compact::internals::{self, SQUIRRELS_QUOTIENT_BOUND, coprime_chance};
 use lattisign_compact::moduli::{Generator, pairwise_coprime};
 use lattisign_compact::plan::{Form, Moduli};
-use lattisign_compact::{PublicKey, Scheme};
+use lattisign_compact::{Algorithm, PublicKey};
 use num_bigint::BigInt;
 use rand::RngExt;
 
@@ -87,9 +87,9 @@ pub fn run(lab: &Lab) -> Result<()> {
         std::fs::read(folder.join(name))
             .with_context(|| format!("cannot read {name} in {folder:?}"))
     };
-    let (scheme, signed) = (Scheme::Squirrels1, read("invalid-smooth.squirrels1.sm")?);
+    let (algorithm, signed) = (Algorithm::Squirrels1, read("invalid-smooth.squirrels1.sm")?);
     let (public, (message, signature)) =
-        (PublicKey::from_bytes(scheme, read("squirrels1.pk")?)?, scheme.detach(&signed)?);
+        (PublicKey::from_bytes(algorithm, read("squirrels1.pk")?)?, algorithm.detach(&signed)?);
     let (exact, c) = (ExactKey::new(&public)?, difference(message, &signature)?);
     let delta = best_quotient(&exact.sum(&c), &exact.determinant);
     let residual = exact.sum(&c) - &exact.determinant * delta;
@@ -134,7 +134,7 @@ pub fn run(lab: &Lab) -> Result<()> {
     }
     let secrets = lab.repeats(500);
     let ours = |_| {
-        Ok(internals::prepare(lab.fastest(), scheme, 128, public.as_bytes(), &mut random)?
+        Ok(internals::prepare(lab.fastest(), algorithm, 128, public.as_bytes(), &mut random)?
             .key(0)?
             .verify(message, &signature)
             .is_ok())

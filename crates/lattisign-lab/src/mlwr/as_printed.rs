@@ -91,7 +91,7 @@ pub fn run(lab: &Lab) -> Result<()> {
         "ours, no key",
     ];
     let mut table = Table::new(title, &columns);
-    for set in ParameterSet::ALL {
+    for set in ParameterSet::all() {
         table.add(
             [text(set)].into_iter().chain(measure(lab, set, keys).map(|percent| fixed(percent, 2))),
         );
@@ -101,7 +101,7 @@ pub fn run(lab: &Lab) -> Result<()> {
 
 #[test]
 fn the_printed_scheme_shows_its_message_and_ours_does_not() {
-    for set in ParameterSet::ALL {
+    for set in ParameterSet::all() {
         let [no_key, with_key, a_twice, transposed, ours] = measure(&Lab::for_tests(1), set, 10);
         assert_eq!([no_key, with_key, transposed], [100.0; 3]);
         // Guessing 2,560 bits has a standard deviation of 1%.

@@ -94,7 +94,7 @@ pub fn run(lab: &Lab) -> Result<()> {
     )
     .logarithmic();
     let (progress, mut failures) = (lab.progress("Round trips", 4 * trips), 0);
-    for (colour, set) in ParameterSet::ALL.into_iter().enumerate() {
+    for (colour, set) in ParameterSet::all().enumerate() {
         let (noise, measured) = (Noise::new(set), measure(lab, set, trips, &progress)?);
         table.add([
             text(set),

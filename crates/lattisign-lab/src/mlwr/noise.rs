@@ -128,6 +128,7 @@ impl Noise {
 
 #[test]
 fn failure_chances_round_up_to_those_of_a_direct_convolution() {
-    let ours = ParameterSet::ALL.map(|set| Noise::new(set).log2_failure());
-    assert_eq!(ours.map(f64::ceil), [-495.0, -1089.0, -257.0, -207.0], "{ours:?}");
+    let ours: Vec<_> =
+        ParameterSet::all().map(|set| Noise::new(set).log2_failure().ceil()).collect();
+    assert_eq!(ours, [-495.0, -1089.0, -257.0, -207.0]);
 }

@@ -65,7 +65,7 @@ const PUBLISHED: [(usize, &str); 7] = [
 ];
 
 fn instances() -> impl Iterator<Item = (&'static str, Instance)> {
-    let ours = ParameterSet::ALL.map(|set| (set.name(), Instance::mlwr(set)));
+    let ours = ParameterSet::all().map(|set| (set.name(), Instance::mlwr(set)));
     ours.into_iter().chain(ML_KEM.map(|(name, k, eta)| (name, Instance::ml_kem(k, eta))))
 }
 

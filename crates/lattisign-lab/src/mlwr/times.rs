@@ -76,10 +76,10 @@ macro_rules! ml_kem {
 }
 
 pub fn run(lab: &Lab) -> Result<()> {
-    let mut rows: Vec<_> = (ParameterSet::ALL.into_iter().zip(TABLE_7))
+    let mut rows: Vec<_> = (ParameterSet::all().zip(TABLE_7))
         .map(|(set, paper)| encryption(lab, set, paper))
         .collect();
-    rows.extend(ParameterSet::ALL.map(|set| kem(lab, set)));
+    rows.extend(ParameterSet::all().map(|set| kem(lab, set)));
     rows.extend([
         ml_kem!("ML-KEM-512", ml_kem_512),
         ml_kem!("ML-KEM-768", ml_kem_768),

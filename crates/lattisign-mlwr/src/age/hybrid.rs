@@ -36,7 +36,7 @@ pub struct Stanza {
 fn split_id(bytes: &[u8]) -> Result<(Scheme, &[u8]), Error> {
     let (&id, rest) = bytes.split_first().ok_or(Error::DamagedKey("it is empty"))?;
     let id = declassify(id, "a key's parameter set is public");
-    match ParameterSet::ALL.into_iter().find(|set| set.id() == id) {
+    match ParameterSet::all().find(|set| set.id() == id) {
         None => Err(Error::UnknownSet(id)),
         Some(ParameterSet::P1) => Err(Error::WeakSet),
         Some(set) => Ok((Scheme::new(set)?, rest)),
@@ -60,12 +60,12 @@ impl Recipient {
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
-        [&[self.set().id()], self.kem.as_bytes(), self.point.as_bytes()].concat()
+        [&[self.parameter_set().id()], self.kem.as_bytes(), self.point.as_bytes()].concat()
     }
 
     /// Its parameter set.
-    pub fn set(&self) -> ParameterSet {
-        self.kem.set()
+    pub fn parameter_set(&self) -> ParameterSet {
+        self.kem.parameter_set()
     }
 
     /// Wraps an age file key. [`encrypt`](super::encrypt) does this for you.
@@ -87,7 +87,7 @@ impl Recipient {
     }
 
     fn tag(&self) -> String {
-        format!("lattisign-mlwr1-p{}", self.set().id())
+        format!("lattisign-mlwr1-p{}", self.parameter_set().id())
     }
 
     /// It covers both ciphertexts and both public keys, so X25519 holds even if the KEM binds nothing.
@@ -140,8 +140,8 @@ impl Identity {
     }
 
     /// Its parameter set.
-    pub fn set(&self) -> ParameterSet {
-        self.kem.set()
+    pub fn parameter_set(&self) -> ParameterSet {
+        self.kem.parameter_set()
     }
 
     /// The 16-byte file key, if the stanza is for this identity. [`decrypt`](super::decrypt) does this for you.
@@ -154,7 +154,8 @@ impl Identity {
             _ => Vec::new(),
         };
         let parts = enc.split_last_chunk::<POINT_LEN>();
-        let parts = parts.filter(|(ciphertext, _)| ciphertext.len() == self.set().ciphertext_len());
+        let parts = parts
+            .filter(|(ciphertext, _)| ciphertext.len() == self.parameter_set().ciphertext_len());
         let (ciphertext, &point) = parts.ok_or(Refusal::DamagedHeader)?;
 
         with_wiped_stack(|| {
@@ -170,13 +171,13 @@ impl Identity {
 
 impl fmt::Debug for Recipient {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Recipient").field("set", &self.set()).finish_non_exhaustive()
+        f.debug_struct("Recipient").field("set", &self.parameter_set()).finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Identity").field("set", &self.set()).finish_non_exhaustive()
+        f.debug_struct("Identity").field("set", &self.parameter_set()).finish_non_exhaustive()
     }
 }
 

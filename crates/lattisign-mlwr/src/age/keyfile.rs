@@ -105,7 +105,7 @@ impl Identity {
     pub fn to_key_file(&self) -> Zeroizing<String> {
         let comments = format!(
             "# A private key for MLWR {} with X25519. MLWR has had no outside review.\n# public key: {}\n",
-            self.set(),
+            self.parameter_set(),
             self.recipient()
         );
         let key = with_wiped_stack(|| bech32::encode(IDENTITY_PREFIX, &self.bytes));

@@ -89,7 +89,7 @@ impl Jwk<'_> {
         if file.public.as_bytes() != *public {
             return Err(PUBLIC_KEY_DIFFERS);
         }
-        Ok(KeyFile { encoding: Encoding::Json, key_id: self.kid.clone(), ..file })
+        Ok(KeyFile { encoding: Encoding::Json, kid: self.kid.clone(), ..file })
     }
 }
 

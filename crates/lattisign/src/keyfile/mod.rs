@@ -95,13 +95,13 @@ pub struct KeyFile {
     container: Container,
     encoding: Encoding,
     kdf: Option<Kdf>,
-    key_id: Option<String>,
+    kid: Option<String>,
 }
 
 impl KeyFile {
     fn public(public: VerifyingKey, container: Container) -> Self {
         let (form, encoding) = (Form::Public, Encoding::Binary);
-        Self { private: None, public, form, container, encoding, kdf: None, key_id: None }
+        Self { private: None, public, form, container, encoding, kdf: None, kid: None }
     }
 
     fn private(key: SigningKey, form: Form, container: Container) -> Self {
@@ -140,7 +140,7 @@ impl KeyFile {
     }
 
     /// The `kid` of a JWK. It is the file's own text: escape it before showing it.
-    pub fn key_id(&self) -> Option<&str> {
-        self.key_id.as_deref()
+    pub fn kid(&self) -> Option<&str> {
+        self.kid.as_deref()
     }
 }

@@ -17,7 +17,7 @@ use crate::{Algorithm, Error, Signature, SigningKey, VerifyingKey};
 pub struct Reader<'a> {
     algorithm: Option<Algorithm>,
     passphrase: Option<&'a [u8]>,
-    key_id: Option<&'a str>,
+    kid: Option<&'a str>,
 }
 
 impl<'a> Reader<'a> {
@@ -37,8 +37,8 @@ impl<'a> Reader<'a> {
     }
 
     /// The `kid` of the key to take from a JWK set. Other files have no use for it.
-    pub fn key_id(self, key_id: &'a str) -> Self {
-        Self { key_id: Some(key_id), ..self }
+    pub fn kid(self, kid: &'a str) -> Self {
+        Self { kid: Some(kid), ..self }
     }
 
     /// The key in a file's bytes. They are borrowed, so that the caller can wipe them.
@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read_jwks(&self, mut keys: Vec<jwk::Jwk>) -> Result<KeyFile, Error> {
-        if let Some(wanted) = self.key_id
+        if let Some(wanted) = self.kid
             && keys.iter().any(|key| key.kid.is_some())
         {
             keys.retain(|key| key.kid.as_deref() == Some(wanted));
@@ -170,7 +170,7 @@ impl<'a> Reader<'a> {
         let usable = keys.iter().filter(|key| key.read().is_ok());
         match choose(keys.iter().map(jwk::Jwk::read)) {
             Err(Error::KeyFile(KeyFileError::Ambiguous(_)))
-                if self.key_id.is_none() && keys.iter().all(|key| key.kid.is_some()) =>
+                if self.kid.is_none() && keys.iter().all(|key| key.kid.is_some()) =>
             {
                 Err(KeyFileError::KeyIdNeeded(
                     usable.filter_map(|key| key.kid.clone()).take(8).collect(),

@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use lattisign_compact::{Error, FileKind, PrivateKey, PublicKey, Scheme, State, Zeroizing};
+use lattisign_compact::{Algorithm, Error, FileKind, PrivateKey, PublicKey, State, Zeroizing};
 
 use crate::commands::key::Description;
 use crate::family::Family;
 use crate::input;
 use crate::terminal::{note, shown};
 
-/// More than the largest state, which has 1,024 keys and 32 rows.
-const MAX_LEN: usize = 512 << 20;
 /// More than any key.
 const MAX_KEY_LEN: usize = 4 << 20;
 
@@ -19,14 +17,14 @@ const MAX_KEY_LEN: usize = 4 << 20;
 pub struct Loaded<'a> {
     path: &'a Path,
     bytes: Zeroizing<Vec<u8>>,
-    expected: Option<Scheme>,
+    expected: Option<Algorithm>,
 }
 
 impl<'a> Loaded<'a> {
-    pub fn read(path: &'a Path, expected: Option<Scheme>) -> Result<Self> {
+    pub fn read(path: &'a Path, expected: Option<Algorithm>) -> Result<Self> {
         // A pipe's buffer is made at the limit, so it gets the smaller one.
-        let limit = if input::len(path).is_some_and(|len| len <= MAX_LEN as u64) {
-            MAX_LEN
+        let limit = if input::len(path).is_some_and(|len| len <= State::MAX_LEN as u64) {
+            State::MAX_LEN
         } else {
             MAX_KEY_LEN
         };
@@ -43,10 +41,10 @@ impl<'a> Loaded<'a> {
         matches!(FileKind::of(&self.bytes), Some((FileKind::State, _)))
     }
 
-    fn checked<T>(&self, parsed: Result<T, Error>, scheme: fn(&T) -> Scheme) -> Result<T> {
-        let parsed = parsed.and_then(|parsed| match (self.expected, scheme(&parsed)) {
+    fn checked<T>(&self, parsed: Result<T, Error>, algorithm: fn(&T) -> Algorithm) -> Result<T> {
+        let parsed = parsed.and_then(|parsed| match (self.expected, algorithm(&parsed)) {
             (Some(expected), found) if expected != found => {
-                Err(Error::WrongScheme { expected, found })
+                Err(Error::WrongAlgorithm { expected, found })
             }
             _ => Ok(parsed),
         });
@@ -54,18 +52,19 @@ impl<'a> Loaded<'a> {
     }
 
     pub fn private_key(&self) -> Result<PrivateKey> {
-        self.checked(PrivateKey::from_bytes(&self.bytes), PrivateKey::scheme)
+        self.checked(PrivateKey::from_bytes(&self.bytes), PrivateKey::algorithm)
             .inspect(|_| self.warn_if_open())
     }
 
     pub fn public_key(&self) -> Result<PublicKey> {
-        let scheme =
-            scheme_of(self.path, &self.bytes, Some(self.bytes.len() as u64), self.expected)?;
-        self.checked(PublicKey::from_bytes(scheme, &self.bytes), PublicKey::scheme)
+        let algorithm =
+            algorithm_of(self.path, &self.bytes, Some(self.bytes.len() as u64), self.expected)?;
+        self.checked(PublicKey::from_bytes(algorithm, &self.bytes), PublicKey::algorithm)
     }
 
     pub fn state(&self) -> Result<State> {
-        self.checked(State::from_bytes(&self.bytes), State::scheme).inspect(|_| self.warn_if_open())
+        self.checked(State::from_bytes(&self.bytes), State::algorithm)
+            .inspect(|_| self.warn_if_open())
     }
 
     fn warn_if_open(&self) {
@@ -80,19 +79,21 @@ impl<'a> Loaded<'a> {
 
 pub fn describe(path: &Path) -> Result<Description> {
     let loaded = Loaded::read(path, None)?;
-    let (holds, scheme, keys) = match FileKind::of(&loaded.bytes).map(|(kind, _)| kind) {
-        Some(FileKind::State) => loaded
-            .state()
-            .map(|state| ("verifier's secret state", state.scheme(), state.fingerprints().into())),
+    let (holds, algorithm, keys) = match FileKind::of(&loaded.bytes).map(|(kind, _)| kind) {
+        Some(FileKind::State) => loaded.state().map(|state| {
+            ("verifier's secret state", state.algorithm(), state.fingerprints().into())
+        }),
         Some(FileKind::PrivateKey) => loaded
             .private_key()
-            .map(|key| ("private key", key.scheme(), vec![key.public_key().fingerprint()])),
-        _ => loaded.public_key().map(|key| ("public key", key.scheme(), vec![key.fingerprint()])),
+            .map(|key| ("private key", key.algorithm(), vec![key.public_key().fingerprint()])),
+        _ => {
+            loaded.public_key().map(|key| ("public key", key.algorithm(), vec![key.fingerprint()]))
+        }
     }?;
     let (is_secret, fingerprints) =
         (holds != "public key", keys.iter().map(ToString::to_string).collect());
     Ok(Description {
-        algorithm: scheme.to_string(),
+        algorithm: algorithm.to_string(),
         holds,
         is_secret,
         fingerprints,
@@ -101,14 +102,14 @@ pub fn describe(path: &Path) -> Result<Description> {
 }
 
 /// The scheme to read a public key as, from its start, its length, and what the user said.
-pub fn scheme_of(
+pub fn algorithm_of(
     path: &Path,
     start: &[u8],
     len: Option<u64>,
-    expected: Option<Scheme>,
-) -> Result<Scheme> {
+    expected: Option<Algorithm>,
+) -> Result<Algorithm> {
     let found = match FileKind::of(start) {
-        Some((FileKind::PublicKey, scheme)) => scheme,
+        Some((FileKind::PublicKey, algorithm)) => algorithm,
         Some((found, _)) => {
             return Err(explain(
                 path,
@@ -116,15 +117,15 @@ pub fn scheme_of(
                 Error::WrongFile { expected: FileKind::PublicKey, found },
             ));
         }
-        None => len.and_then(Scheme::of_public_key_len),
+        None => len.and_then(Algorithm::of_public_key_len),
     };
     if let Some((expected, found)) =
         expected.zip(found).filter(|(expected, found)| expected != found)
     {
-        return Err(explain(path, start, Error::WrongScheme { expected, found }));
+        return Err(explain(path, start, Error::WrongAlgorithm { expected, found }));
     }
     found.or(expected).ok_or_else(|| {
-        let lengths = Scheme::ALL.map(|scheme| format!("{} for {scheme}", scheme.public_key_len())).join(", ");
+        let lengths = Algorithm::all().map(|algorithm| format!("{} for {algorithm}", algorithm.public_key_len())).collect::<Vec<_>>().join(", ");
         let cause = match len {
             Some(len) => format!("its {len} bytes are the wrong length for a public key, and it is nothing else of these schemes: {lengths}"),
             None => "a pipe has no length to tell the scheme by: add --alg".into(),

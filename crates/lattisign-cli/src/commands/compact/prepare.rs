@@ -5,10 +5,10 @@ use std::io::{BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use lattisign_compact::{Scheme, State};
+use lattisign_compact::{Algorithm, State};
 use serde_json::json;
 
-use super::keys::{Loaded, explain, scheme_of};
+use super::keys::{Loaded, algorithm_of, explain};
 use crate::args::compact::Prepare;
 use crate::output::{Output, is_stream, print};
 use crate::overwrite::{protect, require_vacant};
@@ -32,9 +32,9 @@ pub fn run(args: &Prepare) -> Result<Outcome> {
 
     let _turn = args.add.then(|| take_turn(target)).transpose()?;
     let mut state =
-        args.add.then(|| Loaded::read(target, args.expected.scheme)?.state()).transpose()?;
+        args.add.then(|| Loaded::read(target, args.expected.algorithm)?.state()).transpose()?;
     for path in &args.keys {
-        let expected = state.as_ref().map(State::scheme).or(args.expected.scheme);
+        let expected = state.as_ref().map(State::algorithm).or(args.expected.algorithm);
         state = Some(add_key(state, path, expected, args.bits)?);
     }
     let state = state.context("there is no key")?;
@@ -56,7 +56,7 @@ fn take_turn(target: &Path) -> Result<File> {
 fn add_key(
     state: Option<State>,
     path: &Path,
-    expected: Option<Scheme>,
+    expected: Option<Algorithm>,
     bits: u32,
 ) -> Result<State> {
     let (mut rest, mut start) = (BufReader::new(input::open(path)?), Vec::new());
@@ -64,10 +64,11 @@ fn add_key(
         .take(START_LEN)
         .read_to_end(&mut start)
         .with_context(|| input::cannot_read(path))?;
-    let (scheme, key) = (scheme_of(path, &start, input::len(path), expected)?, start.chain(rest));
+    let (algorithm, key) =
+        (algorithm_of(path, &start, input::len(path), expected)?, start.chain(rest));
     let state = match state {
         Some(mut state) => state.add_key(key).map(|_| state),
-        None => State::prepare(scheme, bits, key),
+        None => State::prepare(algorithm, bits, key),
     };
     let state = state.map_err(|error| explain(path, &start, error))?;
     let is_new =
@@ -77,20 +78,20 @@ fn add_key(
 }
 
 fn report(args: &Prepare, state: &State, state_len: usize) -> Result<Outcome> {
-    let (scheme, plan, keys) = (state.scheme(), state.plan(), state.fingerprints());
-    let key_len = keys.len() * scheme.public_key_len();
+    let (algorithm, plan, keys) = (state.algorithm(), state.plan(), state.fingerprints());
+    let key_len = keys.len() * algorithm.public_key_len();
     let bits = (plan.soundness_bits() * 10.0).floor() / 10.0;
     let fingerprints: Vec<_> = keys.iter().map(ToString::to_string).collect();
     print(&match args.json {
         true => {
             let fields = json!({
-                "algorithm": scheme.name(), "output": args.output.to_string_lossy(), "public_key_bytes": key_len,
+                "algorithm": algorithm.name(), "output": args.output.to_string_lossy(), "public_key_bytes": key_len,
                 "state_bytes": state_len, "rows": plan.rows(), "soundness_bits": bits, "fingerprints": fingerprints,
             });
             terminal::json(&fields) + "\n"
         }
         false => format!(
-            "Stands for   {key_len} bytes: {} of {scheme}\n\
+            "Stands for   {key_len} bytes: {} of {algorithm}\n\
              State        {state_len} bytes, {:.1} times smaller: {} (keep it secret)\n\
              Soundness    {bits:.1} bits, proved for one attempt, from {} rows\n\
              Fingerprint  {}\n",

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use lattisign_compact::{Error, Fingerprint, Scheme};
+use lattisign_compact::{Algorithm, Error, Fingerprint};
 use serde_json::json;
 
 use super::keys::Loaded;
@@ -51,7 +51,7 @@ fn create_output<'a>(
 
 pub fn sign(args: &Sign) -> Result<Outcome> {
     input::at_most_one_dash([&args.key, &args.file])?;
-    let key = Loaded::read(&args.key, args.expected.scheme)?.private_key()?;
+    let key = Loaded::read(&args.key, args.expected.algorithm)?.private_key()?;
     let beside = || input::with_suffix(&args.file, if args.attached { ".sm" } else { ".sig" });
     let target = args
         .output
@@ -59,26 +59,26 @@ pub fn sign(args: &Sign) -> Result<Outcome> {
         .unwrap_or_else(|| if input::is_dash(&args.file) { "-".into() } else { beside() });
     let mut output = create_output(&target, [&args.key, &args.file], args.force, args.json)?;
 
-    let (scheme, message) = (key.scheme(), read_message(&args.file, MAX_MESSAGE)?);
+    let (algorithm, message) = (key.algorithm(), read_message(&args.file, MAX_MESSAGE)?);
     let signature = key.sign(&message)?;
-    let signature = if args.bare { scheme.without_extra_data(&signature) } else { &signature };
-    write(&mut output, scheme, args.attached.then_some(&message), signature)?;
+    let signature = if args.bare { algorithm.without_extra_data(&signature) } else { &signature };
+    write(&mut output, algorithm, args.attached.then_some(&message), signature)?;
     conclude(
         output,
         args.json,
-        &format!("Signed {} ({scheme})", shown(&args.file)),
-        json!({ "algorithm": scheme.name() }),
+        &format!("Signed {} ({algorithm})", shown(&args.file)),
+        json!({ "algorithm": algorithm.name() }),
     )
 }
 
 fn write(
     output: &mut Output,
-    scheme: Scheme,
+    algorithm: Algorithm,
     attached: Option<&[u8]>,
     signature: &[u8],
 ) -> Result<()> {
     match attached {
-        Some(message) => output.write(&scheme.attach(message, signature)?),
+        Some(message) => output.write(&algorithm.attach(message, signature)?),
         None => output.write(signature),
     }
 }
@@ -123,29 +123,31 @@ impl Signed {
 }
 
 impl Pair {
-    fn split(&self, scheme: Scheme) -> Result<(&[u8], Vec<u8>), Error> {
-        self.signature
-            .clone()
-            .map_or_else(|| scheme.detach(&self.file), |signature| Ok((&self.file[..], signature)))
+    fn split(&self, algorithm: Algorithm) -> Result<(&[u8], Vec<u8>), Error> {
+        self.signature.clone().map_or_else(
+            || algorithm.detach(&self.file),
+            |signature| Ok((&self.file[..], signature)),
+        )
     }
 
     /// What `judge` makes of the message and the signature, or else why the signature is invalid.
     fn judge<T>(
         &self,
-        scheme: Scheme,
+        algorithm: Algorithm,
         judge: impl FnOnce(&[u8], &[u8]) -> Result<T, Error>,
     ) -> Result<Result<T, String>> {
-        let fits = |scheme: Scheme| {
-            self.split(scheme).is_ok_and(|(_, signature)| scheme.is_well_formed(&signature))
+        let fits = |algorithm: Algorithm| {
+            self.split(algorithm).is_ok_and(|(_, signature)| algorithm.is_well_formed(&signature))
         };
         let error =
-            match self.split(scheme).and_then(|(message, signature)| judge(message, &signature)) {
+            match self.split(algorithm).and_then(|(message, signature)| judge(message, &signature))
+            {
                 Ok(result) => return Ok(Ok(result)),
                 Err(error) => error,
             };
-        match (error, Scheme::ALL.into_iter().find(|&other| !fits(scheme) && fits(other))) {
+        match (error, Algorithm::all().find(|&other| !fits(algorithm) && fits(other))) {
             (_, Some(other)) => Ok(Err(format!(
-                "the signature is of another scheme, {other}, and this key or state is for {scheme}"
+                "the signature is of another scheme, {other}, and this key or state is for {algorithm}"
             ))),
             (invalid @ Error::InvalidSignature, _) => Ok(Err(invalid.to_string())),
             (Error::MissingExtraData, _) => bail!(
@@ -166,8 +168,8 @@ fn report_invalid(file: &Path, why: &str, json: bool) -> Result<Outcome> {
 
 pub fn extend(args: &Extend) -> Result<Outcome> {
     let (signed, public) =
-        (&args.signed, Loaded::read(&args.key, args.expected.scheme)?.public_key()?);
-    let (scheme, signature_path) = (public.scheme(), signed.signature_path());
+        (&args.signed, Loaded::read(&args.key, args.expected.algorithm)?.public_key()?);
+    let (algorithm, signature_path) = (public.algorithm(), signed.signature_path());
     // The file that holds the signature may be extended in place, since it loses nothing.
     let holder = signature_path.as_ref().unwrap_or(&signed.file);
     let in_place = !input::is_dash(&args.output) && is_same_file(holder, &args.output);
@@ -178,11 +180,11 @@ pub fn extend(args: &Extend) -> Result<Outcome> {
     let mut output = create_output(&args.output, inputs, args.force || in_place, args.json)?;
     let extend = |message: &[u8], signature: &[u8]| {
         let extended = public.extend(message, signature)?;
-        Ok(write(&mut output, scheme, signed.attached.then_some(message), &extended))
+        Ok(write(&mut output, algorithm, signed.attached.then_some(message), &extended))
     };
     match signed
         .read(&args.key)?
-        .map_or_else(|why| Ok(Err(why)), |pair| pair.judge(scheme, extend))?
+        .map_or_else(|why| Ok(Err(why)), |pair| pair.judge(algorithm, extend))?
     {
         Ok(written) => written?,
         // Standard output is for the signature.
@@ -192,8 +194,8 @@ pub fn extend(args: &Extend) -> Result<Outcome> {
         }
         Err(why) => return report_invalid(&signed.file, &why, args.json),
     }
-    let line = format!("Extended the signature of {} ({scheme})", shown(&signed.file));
-    conclude(output, args.json, &line, json!({ "algorithm": scheme.name() }))
+    let line = format!("Extended the signature of {} ({algorithm})", shown(&signed.file));
+    conclude(output, args.json, &line, json!({ "algorithm": algorithm.name() }))
 }
 
 /// The index of the key that `--signer` names.
@@ -217,17 +219,18 @@ fn choose(keys: &[Fingerprint], signer: Option<&str>) -> Result<usize> {
 }
 
 pub fn verify(args: &Verify) -> Result<Outcome> {
-    let (loaded, signer) = (Loaded::read(&args.key, args.expected.scheme)?, args.signer.as_deref());
+    let (loaded, signer) =
+        (Loaded::read(&args.key, args.expected.algorithm)?, args.signer.as_deref());
     if loaded.is_state() {
         let state = loaded.state()?;
         let index = choose(state.fingerprints(), signer)?;
-        verify_with(args, state.scheme(), state.fingerprints()[index], |message, signature| {
+        verify_with(args, state.algorithm(), state.fingerprints()[index], |message, signature| {
             state.key(index)?.verify(message, signature)
         })
     } else {
         let public = loaded.public_key()?;
         choose(&[public.fingerprint()], signer)?;
-        verify_with(args, public.scheme(), public.fingerprint(), |message, signature| {
+        verify_with(args, public.algorithm(), public.fingerprint(), |message, signature| {
             public.verify(message, signature)
         })
     }
@@ -235,7 +238,7 @@ pub fn verify(args: &Verify) -> Result<Outcome> {
 
 fn verify_with(
     args: &Verify,
-    scheme: Scheme,
+    algorithm: Algorithm,
     key: Fingerprint,
     verify: impl FnOnce(&[u8], &[u8]) -> Result<(), Error>,
 ) -> Result<Outcome> {
@@ -243,14 +246,14 @@ fn verify_with(
     if let Err(why) = args
         .signed
         .read(&args.key)?
-        .map_or_else(|why| Ok(Err(why)), |pair| pair.judge(scheme, verify))?
+        .map_or_else(|why| Ok(Err(why)), |pair| pair.judge(algorithm, verify))?
     {
         return report_invalid(file, &why, args.json);
     }
-    let fields = json!({ "algorithm": scheme.name(), "fingerprint": key.to_string() });
+    let fields = json!({ "algorithm": algorithm.name(), "fingerprint": key.to_string() });
     Report::new(args.json).finish(
         Outcome::Success,
-        &format!("Verified {} ({scheme}, key {key})", shown(file)),
+        &format!("Verified {} ({algorithm}, key {key})", shown(file)),
         fields,
     )
 }

@@ -116,7 +116,7 @@ fn signatures_have_the_same_variance_in_every_direction() {
 
     let (backend, mut random) = (Backend::fastest(), Random::from_seed(&[3; 32]));
     let (trapdoor, public) = expand(backend, &[4; 32]).unwrap();
-    let public = crate::PublicKey::from_bytes(crate::Scheme::Hufu1, public).unwrap();
+    let public = crate::PublicKey::from_bytes(crate::Algorithm::Hufu1, public).unwrap();
     let Matrix::Hufu(matrix) = &public.matrix else { unreachable!() };
     let (signatures, s, mut sums) = (300, trapdoor.w.rows(ROWS, SEEDED), [0.0; 4]);
     for _ in 0..signatures {

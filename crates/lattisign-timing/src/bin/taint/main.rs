@@ -9,7 +9,7 @@ use std::path::Path;
 use checker::{mark_public, mark_secret};
 use lattisign::keyfile::Form;
 use lattisign::{Algorithm, SigningKey, coalesce};
-use lattisign_compact::{PrivateKey, Scheme, State};
+use lattisign_compact::{self as compact, PrivateKey, State};
 use lattisign_mlwr::{DecapsulationKey, ParameterSet};
 
 type Outcome = Result<(), Box<dyn Error>>;
@@ -22,10 +22,9 @@ fn main() -> Outcome {
         ["schemes", samples, folder] => {
             Algorithm::ML_DSA.into_iter().chain([Algorithm::Dilithium3]).try_for_each(ml_dsa)?;
             Algorithm::ML_DSA.into_iter().try_for_each(der)?;
-            ParameterSet::ALL.into_iter().try_for_each(mlwr)?;
-            Scheme::ALL
-                .into_iter()
-                .try_for_each(|scheme| compact(scheme, samples.as_ref(), folder.as_ref()))
+            ParameterSet::all().try_for_each(mlwr)?;
+            compact::Algorithm::all()
+                .try_for_each(|algorithm| compact(algorithm, samples.as_ref(), folder.as_ref()))
         }
         ["pem"] => pem(),
         ["plant", leak, source] => plant(leak, source),
@@ -83,19 +82,20 @@ fn mlwr(set: ParameterSet) -> Outcome {
 
 /// Outside the checker, under which the private keys would take minutes to prepare.
 fn export_public_keys(samples: &Path, folder: &Path) -> Outcome {
-    for scheme in Scheme::ALL {
-        let key =
-            PrivateKey::from_bytes(&std::fs::read(samples.join(format!("compact/{scheme}.key")))?)?;
-        std::fs::write(folder.join(format!("{scheme}.pub")), key.public_key().as_bytes())?;
+    for algorithm in compact::Algorithm::all() {
+        let key = PrivateKey::from_bytes(&std::fs::read(
+            samples.join(format!("compact/{algorithm}.key")),
+        )?)?;
+        std::fs::write(folder.join(format!("{algorithm}.pub")), key.public_key().as_bytes())?;
     }
     Ok(())
 }
 
-fn compact(scheme: Scheme, samples: &Path, folder: &Path) -> Outcome {
+fn compact(algorithm: compact::Algorithm, samples: &Path, folder: &Path) -> Outcome {
     let message = std::fs::read(samples.join("message.txt"))?;
-    let signature = std::fs::read(samples.join(format!("compact/{scheme}.sig")))?;
-    let mut public = std::fs::read(folder.join(format!("{scheme}.pub")))?;
-    let mut state = State::prepare(scheme, 128, &public[..])?;
+    let signature = std::fs::read(samples.join(format!("compact/{algorithm}.sig")))?;
+    let mut public = std::fs::read(folder.join(format!("{algorithm}.pub")))?;
+    let mut state = State::prepare(algorithm, 128, &public[..])?;
     // Under a second key that differs a little, only the secret check can refuse the signature.
     public[1000] ^= 1;
     state.add_key(&public[..])?;
@@ -111,11 +111,11 @@ fn plant(leak: &str, source: &str) -> Outcome {
         "ml-dsa" => SigningKey::generate(Algorithm::MlDsa44)?.expanded()[2559],
         "mlwr" => {
             let key = DecapsulationKey::generate(ParameterSet::P3)?;
-            key.decapsulate(vec![0; key.set().ciphertext_len()])?.as_bytes()[0]
+            key.decapsulate(vec![0; key.parameter_set().ciphertext_len()])?.as_bytes()[0]
         }
         _ => {
-            let key = vec![1; Scheme::Hufu1.public_key_len()];
-            State::prepare(Scheme::Hufu1, 128, &key[..])?.to_bytes()[50_000]
+            let key = vec![1; compact::Algorithm::Hufu1.public_key_len()];
+            State::prepare(compact::Algorithm::Hufu1, 128, &key[..])?.to_bytes()[50_000]
         }
     };
     match leak {

@@ -15,7 +15,7 @@ const EXTENDED: &[u8] = b"LSX1";
 /// A signature scheme over unstructured lattices. It parses from its name in any case and spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Scheme {
+pub enum Algorithm {
     /// Squirrels-I, as submitted to NIST in 2023. It needs no extra data.
     Squirrels1 = 1,
     /// HuFu level 1, as submitted to NIST in 2023.
@@ -24,9 +24,11 @@ pub enum Scheme {
     Lwe1,
 }
 
-impl Scheme {
-    /// All three.
-    pub const ALL: [Self; 3] = [Self::Squirrels1, Self::Hufu1, Self::Lwe1];
+impl Algorithm {
+    /// Each of them.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        [Self::Squirrels1, Self::Hufu1, Self::Lwe1].into_iter()
+    }
 
     /// Such as `squirrels-1`.
     pub const fn name(self) -> &'static str {
@@ -40,7 +42,7 @@ impl Scheme {
 
     /// The scheme whose public key's file has this length.
     pub fn of_public_key_len(len: u64) -> Option<Self> {
-        let unmarked = Self::ALL.into_iter().find(|scheme| scheme.public_key_len() as u64 == len);
+        let unmarked = Self::all().find(|algorithm| algorithm.public_key_len() as u64 == len);
         unmarked.or((len == (HEADER_LEN + lwe::KEY_LEN) as u64).then_some(Self::Lwe1))
     }
 
@@ -109,18 +111,18 @@ impl Scheme {
     }
 }
 
-impl fmt::Display for Scheme {
+impl fmt::Display for Algorithm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
 }
 
-impl FromStr for Scheme {
+impl FromStr for Algorithm {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = Self::ALL.into_iter().find(|scheme| same_name(scheme.name(), name));
+        let found = Self::all().find(|algorithm| same_name(algorithm.name(), name));
         let roman = same_name("Squirrels-I", name).then_some(Self::Squirrels1);
-        found.or(roman).ok_or_else(|| Error::UnknownScheme(unknown_name(name)))
+        found.or(roman).ok_or_else(|| Error::UnknownAlgorithm(unknown_name(name)))
     }
 }
