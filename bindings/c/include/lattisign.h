@@ -21,6 +21,11 @@
 #define LATTISIGN_DETERMINISTIC 1
 
 /**
+ * A flag: verify each signature before releasing any, against faults in the hardware.
+ */
+#define LATTISIGN_VERIFY_AFTER_SIGNING 2
+
+/**
  * A private key, prepared.
  */
 typedef struct lattisign_signing_key lattisign_signing_key;
@@ -256,6 +261,21 @@ lattisign_status lattisign_verify_batch(const lattisign_verifying_key *key,
                                         size_t context_len,
                                         size_t threads,
                                         bool *valid);
+
+/**
+ * As lattisign_verify_batch, where each message has its own key, in FIPS 204's raw form.
+ *
+ * A key of the wrong length makes only its own signature invalid.
+ */
+lattisign_status lattisign_verify_batch_multi_key(lattisign_algorithm algorithm,
+                                                  const lattisign_bytes *keys,
+                                                  const lattisign_bytes *messages,
+                                                  const lattisign_bytes *signatures,
+                                                  size_t count,
+                                                  const uint8_t *context,
+                                                  size_t context_len,
+                                                  size_t threads,
+                                                  bool *valid);
 
 /**
  * A fixed sentence for any status. Never NULL.
