@@ -12,18 +12,24 @@ from statistics import median
 ROUNDS = 3
 
 
+def run(command: str) -> tuple[float, int]:
+    """Returns a shell command's seconds, and its peak kilobytes."""
+    os.sync()
+    start = time.perf_counter()
+    timed = ["time", "--format=%M", "--output=peak", "bash", "-eo", "pipefail", "-c", command]
+    subprocess.run(timed, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start, int(Path("peak").read_text())
+
+
 def race(commands: dict[str, str]) -> list[float]:
     """Runs shell commands in turns. Prints and returns their median seconds, and prints peak memory."""
     seconds: dict[str, list[float]] = {name: [] for name in commands}
     kilobytes = dict.fromkeys(commands, 0)
     for _ in range(ROUNDS):
         for name, command in commands.items():
-            os.sync()
-            start = time.perf_counter()
-            timed = ["time", "--format=%M", "--output=peak", "bash", "-eo", "pipefail", "-c", command]
-            subprocess.run(timed, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-            seconds[name].append(time.perf_counter() - start)
-            kilobytes[name] = max(kilobytes[name], int(Path("peak").read_text()))
+            elapsed, peak = run(command)
+            seconds[name].append(elapsed)
+            kilobytes[name] = max(kilobytes[name], peak)
     for name in commands:
         print(f"  {name:44}{median(seconds[name]):9.3f} s{kilobytes[name] * 1024 / 1e6:8.1f} MB", flush=True)
     return [median(times) for times in seconds.values()]
@@ -76,7 +82,7 @@ def large_file(lattisign: str, openssl: str) -> None:
     Path("big").unlink()
 
 
-def lines(lattisign: str) -> None:
+def lines(lattisign: str, one_batch: str) -> None:
     print("Lines of 32 bytes, on one thread")
     counts = [100_000, 1_000_000]
     for count in counts:
@@ -86,18 +92,31 @@ def lines(lattisign: str) -> None:
         small, large = race({f"{verb} {n:,}": f"{command} sigs{n} log{n}" for n in counts})
         print(f"  ten times the lines cost {large / small:.1f} times as much")
 
+    count = counts[0]
+    for verb, name, options in [
+        ("sign", "sign, to /dev/null", "-k k.key"),
+        ("sign", "sign, to a file", "-k k.key -o sigs"),
+        ("verify", "verify", "-k k.pub -s sigs"),
+    ]:
+        shares = []
+        for _ in range(3 * ROUNDS):
+            os.sync()
+            library = float(subprocess.check_output(f"{one_batch} {verb} {count}", shell=True)) * count / 1e6
+            shares.append(library / run(f"{lattisign} {verb} --lines --threads 1 {options} log{count}")[0])
+        print(f"  {name}: {median(shares):.0%} of the library's speed")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lattisign", type=Path, help="a release build of the program")
     parser.add_argument("--openssl", type=Path, help="OpenSSL 3.5 or later, to time signing files")
     parser.add_argument("--age", type=Path, help="this folder's age-x25519 program, to time encryption")
-    parser.add_argument("--lines", action="store_true", help="time signing lines")
+    parser.add_argument("--lines", type=Path, help="this folder's one-batch program, to time lines")
     args = parser.parse_args()
     if not (args.openssl or args.age or args.lines):
         parser.error("give --openssl, --age or --lines")
-    lattisign, openssl, age = (
-        path and shlex.quote(str(path.resolve())) for path in [args.lattisign, args.openssl, args.age]
+    lattisign, openssl, age, one_batch = (
+        path and shlex.quote(str(path.resolve())) for path in [args.lattisign, args.openssl, args.age, args.lines]
     )
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -107,8 +126,8 @@ def main() -> None:
             large_file(lattisign, openssl)
         if age:
             encryption(lattisign, age)
-        if args.lines:
-            lines(lattisign)
+        if one_batch:
+            lines(lattisign, one_batch)
 
 
 if __name__ == "__main__":

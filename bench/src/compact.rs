@@ -38,28 +38,26 @@ fn measure(key: &PrivateKey, backend: Backend, rounds: usize) {
         backend.name()
     );
 
-    let signed: Vec<_> =
-        (0..SIGNATURES).map(|i| [i as u8; 32]).map(|m| (m, key.sign(m).unwrap())).collect();
-    let extended: Vec<_> = signed.iter().map(|(m, signature)| (m, &signature[..])).collect();
+    let messages: Vec<_> = (0..SIGNATURES).map(|i| [i as u8; 32]).collect();
+    let extended: Vec<_> = messages.iter().map(|message| key.sign(message).unwrap()).collect();
     // The plain verifier is at its best with no extra data to check.
-    let bare: Vec<_> =
-        signed.iter().map(|(m, signature)| (m, algorithm.without_extra_data(signature))).collect();
+    let bare: Vec<_> = extended.iter().map(|whole| algorithm.without_extra_data(whole)).collect();
     let all_valid = |verdicts: Vec<Result<(), _>>| {
         assert!(verdicts.iter().all(Result::is_ok));
         verdicts.len()
     };
     let entrants = vec![
         Entrant::new("verify one", "plain", |_| {
-            all_valid(bare.iter().map(|(m, s)| public.verify(m, s)).collect())
+            all_valid(messages.iter().zip(&bare).map(|(m, s)| public.verify(m, s)).collect())
         }),
         Entrant::new("verify one", "compact", |_| {
-            all_valid(extended.iter().map(|(m, s)| compact.verify(m, s)).collect())
+            all_valid(messages.iter().zip(&extended).map(|(m, s)| compact.verify(m, s)).collect())
         }),
         Entrant::new("verify a batch", "plain", |_| {
-            all_valid(public.verify_batch(bare.iter().copied()))
+            all_valid(public.verify_batch(&messages, &bare))
         }),
         Entrant::new("verify a batch", "compact", |_| {
-            all_valid(compact.verify_batch(extended.iter().copied()))
+            all_valid(compact.verify_batch(&messages, &extended))
         }),
         Entrant::new("other work", "prepare", |_| prepare().fingerprints().len()),
         Entrant::new("other work", "sign, on the fastest back end", |_| {

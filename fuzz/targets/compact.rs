@@ -48,7 +48,7 @@ libfuzzer_sys::fuzz_target!(init: LazyLock::force(&VERIFIERS), |data: &[u8]| {
         assert_eq!(*state.to_bytes(), file);
         let samples = [&include_bytes!("../../samples/compact/squirrels-1.sig")[..],
             include_bytes!("../../samples/compact/hufu-1.sig"), include_bytes!("../../samples/compact/lwe-1.sig")];
-        drop(state.key(0).map(|key| key.verify_batch(samples.map(|signature| (MESSAGE, signature)))));
+        drop(state.key(0).map(|key| key.verify_batch([MESSAGE; 3], samples)));
     }
     // At this length it is a bare seed, which has nothing to parse and takes seconds to expand.
     if file.len() != 76 && FileKind::of(&file).is_some() {

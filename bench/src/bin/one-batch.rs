@@ -1,4 +1,4 @@
-//! `one-batch sign|verify COUNT` prints the microseconds that ML-DSA-65 takes for each message, for `python.py`.
+//! `one-batch sign|verify COUNT` prints the microseconds that ML-DSA-65 takes for each message, for the scripts.
 
 use std::error::Error;
 use std::time::Instant;

@@ -18,10 +18,10 @@ use crate::verifying_key::{Reduced, reduce};
 fn verify_batch(
     messages: &Bound<PyAny>,
     signatures: &Bound<PyAny>,
-    verify: impl Fn(Vec<(&&[u8], &&[u8])>) -> PyResult<Vec<Result<(), Error>>> + Sync,
+    verify: impl Fn(&[&[u8]], &[&[u8]]) -> Vec<Result<(), Error>> + Sync,
 ) -> PyResult<Verdicts> {
     let verify = |messages: &[&[u8]], signatures: &[&[u8]]| {
-        Ok(verify(messages.iter().zip(signatures).collect())?.iter().map(Result::is_ok).collect())
+        Ok(verify(messages, signatures).iter().map(Result::is_ok).collect())
     };
     batch::verify(
         messages.py(),
@@ -151,7 +151,7 @@ impl PublicKey {
         messages: &Bound<PyAny>,
         signatures: &Bound<PyAny>,
     ) -> PyResult<Verdicts> {
-        verify_batch(messages, signatures, |pairs| Ok(self.0.verify_batch(pairs)))
+        verify_batch(messages, signatures, |m, s| self.0.verify_batch(m, s))
     }
 
     /// Verifies a signature, and returns it with the extra data that a state needs.
@@ -275,7 +275,7 @@ impl State {
         signer: Option<&str>,
     ) -> PyResult<Verdicts> {
         let key = self.key(signer)?;
-        verify_batch(messages, signatures, |pairs| Ok(key.verify_batch(pairs)))
+        verify_batch(messages, signatures, |m, s| key.verify_batch(m, s))
     }
 
     fn __reduce__(&self) -> PyResult<()> {

@@ -40,7 +40,7 @@ impl<T, E: Raisable> OrRaise<T> for Result<T, E> {
 impl Raisable for lattisign::Error {
     fn exception(self) -> PyErr {
         use lattisign::keyfile::KeyFileError::{
-            AlgorithmNeeded, KeyIdNeeded, Unrecognised, Unwritable,
+            AlgorithmNeeded, KidNeeded, Unrecognised, Unwritable,
         };
 
         let message = self.to_string();
@@ -53,7 +53,7 @@ impl Raisable for lattisign::Error {
             Self::KeyFile(cause) => {
                 let advice = match cause {
                     AlgorithmNeeded(_) => "; pass algorithm=",
-                    KeyIdNeeded(_) => "; pass kid=",
+                    KidNeeded(_) => "; pass kid=",
                     Unrecognised => "; to read a file, pass a pathlib.Path",
                     _ => "",
                 };

@@ -78,7 +78,7 @@ fn is_mlwr(file: &[u8]) -> bool {
 
 fn is_signing(file: &[u8]) -> bool {
     use KeyFileError::{
-        AlgorithmNeeded, Ambiguous, KeyIdNeeded, PassphraseNeeded, TooCostly, Unsupported,
+        AlgorithmNeeded, Ambiguous, KidNeeded, PassphraseNeeded, TooCostly, Unsupported,
     };
 
     match Reader::new().read(file) {
@@ -86,7 +86,7 @@ fn is_signing(file: &[u8]) -> bool {
         Err(lattisign::Error::KeyFile(
             AlgorithmNeeded(_)
             | Ambiguous(_)
-            | KeyIdNeeded(_)
+            | KidNeeded(_)
             | PassphraseNeeded
             | TooCostly(_)
             | Unsupported { .. },

@@ -49,7 +49,7 @@ pub fn explain(path: &Path, error: Error) -> anyhow::Error {
             "; give it with --passphrase-file, or run this on a terminal"
         }
         Error::KeyFile(KeyFileError::Ambiguous(_)) => "; keep one to a file",
-        Error::KeyFile(KeyFileError::KeyIdNeeded(_)) => "; choose one with --kid",
+        Error::KeyFile(KeyFileError::KidNeeded(_)) => "; choose one with --kid",
         Error::KeyFile(KeyFileError::Foreign(_)) => {
             "; make one with `lattisign keygen -o NAME.key`"
         }

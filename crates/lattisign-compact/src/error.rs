@@ -22,6 +22,9 @@ pub enum Error {
     )]
     CannotExtend,
 
+    #[error("there are {messages} messages but {signatures} signatures")]
+    CountMismatch { messages: usize, signatures: usize },
+
     #[error("the public key has {actual} bytes, but one of {algorithm} has {}", algorithm.public_key_len())]
     ShortPublicKey { algorithm: Algorithm, actual: usize },
 

@@ -8,7 +8,7 @@
 //! sign with floating point, which is not constant time.** The standard is ML-DSA.
 //!
 //! ```
-//! use lattisign_compact::{PrivateKey, Algorithm, State};
+//! use lattisign_compact::{Algorithm, PrivateKey, State};
 //!
 //! let key = PrivateKey::generate(Algorithm::Lwe1)?;
 //! let signature = key.sign(b"a message")?;

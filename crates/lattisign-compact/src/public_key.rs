@@ -82,21 +82,24 @@ impl PublicKey {
         message: impl AsRef<[u8]>,
         signature: impl AsRef<[u8]>,
     ) -> Result<(), Error> {
-        self.verify_batch([(message, signature)]).remove(0)
+        self.verify_batch([message], [signature]).remove(0)
     }
 
-    /// One verdict for each pair of a message and its signature.
+    /// One verdict for each message and its signature. If the counts differ, all of them fail.
     #[must_use = "a batch may hold invalid signatures"]
     pub fn verify_batch(
         &self,
-        pairs: impl IntoIterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>)>,
+        messages: impl IntoIterator<Item = impl AsRef<[u8]>>,
+        signatures: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Vec<Verdict> {
         let judge = match &self.matrix {
             Matrix::Squirrels(matrix) => SchemeJudge::Squirrels(Judge::Plain(matrix)),
             Matrix::Hufu(matrix) => SchemeJudge::Hufu(Judge::Plain(matrix)),
             Matrix::Lwe(matrix) => SchemeJudge::Lwe(Judge::Plain(matrix), &self.fingerprint),
         };
-        with_pairs(pairs, |pairs| judge.verify(self.backend, self.algorithm(), pairs))
+        with_pairs(messages, signatures, |pairs| {
+            judge.verify(self.backend, self.algorithm(), pairs)
+        })
     }
 
     /// Verifies a signature, and gives it the extra data that a [`State`](crate::State) needs.

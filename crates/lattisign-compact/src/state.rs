@@ -169,14 +169,15 @@ impl CompactKey<'_> {
         message: impl AsRef<[u8]>,
         signature: impl AsRef<[u8]>,
     ) -> Result<(), Error> {
-        self.verify_batch([(message, signature)]).remove(0)
+        self.verify_batch([message], [signature]).remove(0)
     }
 
-    /// One verdict for each pair of a message and its signature. Their hashes share the Keccak lanes.
+    /// As [`PublicKey::verify_batch`](crate::PublicKey::verify_batch). The hashes share the Keccak lanes.
     #[must_use = "a batch may hold invalid signatures"]
     pub fn verify_batch(
         &self,
-        pairs: impl IntoIterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>)>,
+        messages: impl IntoIterator<Item = impl AsRef<[u8]>>,
+        signatures: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Vec<Verdict> {
         let (State { backend, algorithm, check, fingerprints }, index) = (self.state, self.index);
         let judge = match (check, algorithm) {
@@ -188,14 +189,16 @@ impl CompactKey<'_> {
                 SchemeJudge::Lwe(Judge::Compact(check, index), &fingerprints[index])
             }
         };
-        with_pairs(pairs, |pairs| with_wiped_stack(|| judge.verify(*backend, *algorithm, pairs)))
+        with_pairs(messages, signatures, |pairs| {
+            with_wiped_stack(|| judge.verify(*backend, *algorithm, pairs))
+        })
     }
 }
 
 impl fmt::Debug for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("State")
-            .field("scheme", &self.algorithm)
+            .field("algorithm", &self.algorithm)
             .field("keys", &self.fingerprints)
             .finish_non_exhaustive()
     }

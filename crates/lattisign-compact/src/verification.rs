@@ -56,16 +56,17 @@ impl SchemeJudge<'_> {
     }
 }
 
-/// Lends the pairs as slices, so that the work is compiled once.
-pub(crate) fn with_pairs<R>(
-    pairs: impl IntoIterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>)>,
-    work: impl FnOnce(&[(&[u8], &[u8])]) -> R,
-) -> R {
-    let held: Vec<_> = pairs.into_iter().collect();
-    work(
-        &held
-            .iter()
-            .map(|(message, signature)| (message.as_ref(), signature.as_ref()))
-            .collect::<Vec<_>>(),
-    )
+/// Lends messages and signatures as pairs of slices, so that the work is compiled once.
+pub(crate) fn with_pairs(
+    messages: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    signatures: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    verify: impl FnOnce(&[(&[u8], &[u8])]) -> Vec<Verdict>,
+) -> Vec<Verdict> {
+    let (messages, signatures) = (Vec::from_iter(messages), Vec::from_iter(signatures));
+    if messages.len() != signatures.len() {
+        let error = Error::CountMismatch { messages: messages.len(), signatures: signatures.len() };
+        return vec![Err(error); messages.len().max(signatures.len())];
+    }
+    let pairs = messages.iter().map(AsRef::as_ref).zip(signatures.iter().map(AsRef::as_ref));
+    verify(&Vec::from_iter(pairs))
 }

@@ -109,6 +109,7 @@ fn assert_verdicts(public: &PublicKey, valid: &[Pair], damaged: usize) {
         .iter()
         .for_each(|pair| pairs.insert(rng.random_range(0..=pairs.len()), (pair.clone(), true)));
     let (pairs, expected): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+    let (messages, signatures): (Vec<_>, Vec<_>) = pairs.iter().map(|(m, s)| (m, s)).unzip();
     let passed =
         |verdicts: Vec<Result<(), Error>>| verdicts.iter().map(Result::is_ok).collect::<Vec<_>>();
     for (backend, bits) in backends().into_iter().rev().zip([128, 256, 192]) {
@@ -121,8 +122,10 @@ fn assert_verdicts(public: &PublicKey, valid: &[Pair], damaged: usize) {
             &mut random(bits as u8),
         )
         .unwrap();
-        assert_eq!(passed(plain.verify_batch(pairs.clone())), expected);
-        assert_eq!(passed(state.key(0).unwrap().verify_batch(pairs.clone())), expected);
+        assert_eq!(passed(plain.verify_batch(&messages, &signatures)), expected);
+        assert_eq!(passed(state.key(0).unwrap().verify_batch(&messages, &signatures)), expected);
+        let unpaired = Err(Error::CountMismatch { messages: 1, signatures: 2 });
+        assert_eq!(plain.verify_batch(&messages[..1], &signatures[..2]), vec![unpaired; 2]);
         assert_eq!(
             passed(pairs.iter().map(|(m, s)| state.key(0).unwrap().verify(m, s)).collect()),
             expected

@@ -1,7 +1,7 @@
 //! Up to eight Keccak-f\[1600\] states side by side (FIPS 202), and moving bytes in and out of them.
 
 use crate::backend::{Backend, dispatch};
-use crate::lanes::{KeccakLanes, Portable, Words, unroll};
+use crate::lanes::{KeccakLanes, Words, unroll};
 use crate::secret::wipe;
 
 /// States in a group. A back end with fewer lanes takes them in turns.
@@ -165,10 +165,12 @@ fn transpose<K: KeccakLanes>(vectors: &mut [K::Words; MAX_LANES]) {
 fn permute_active<K: KeccakLanes>(simd: K, states: &mut States, mut active: LaneSet) {
     while active != 0 {
         let lowest = active.trailing_zeros() as usize;
-        let first = lowest / K::LANES * K::LANES;
-        let group = active & first_lanes(K::LANES) << first;
-        if K::SCALAR_WINS_ALONE && group.is_power_of_two() {
-            permute(Portable, states, lowest);
+        let around =
+            |lanes: usize| (lowest / lanes * lanes, first_lanes(lanes) << (lowest / lanes * lanes));
+        let ((first, wide), (first_narrow, narrow)) = (around(K::LANES), around(K::Narrow::LANES));
+        let group = active & wide;
+        if K::Narrow::LANES < K::LANES && group & !narrow == 0 {
+            permute(K::Narrow::from(simd), states, first_narrow);
         } else {
             permute(simd, states, first);
         }

@@ -40,12 +40,13 @@ impl<'a, const RATE: usize> Lockstep<'a, RATE> {
         MAX_LANES - usize::from(self.passenger.is_some())
     }
 
-    /// Takes the passenger the rest of its way.
+    /// Takes the passenger the rest of its way, and drops the others.
     pub(crate) fn finish(&mut self) {
         self.count = 0;
         while self.passenger.is_some() {
             self.permute();
         }
+        self.states.clear();
     }
 
     fn permute(&mut self) {

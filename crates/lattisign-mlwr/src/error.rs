@@ -12,20 +12,20 @@ pub enum Error {
     #[error("the seed has {actual} bytes, but must have {expected}")]
     SeedLength { expected: usize, actual: usize },
 
-    #[error("the public key has {actual} bytes, but one of {set} has {}", set.public_key_len())]
-    PublicKeyLength { set: ParameterSet, actual: usize },
+    #[error("the public key has {actual} bytes, but one of {parameter_set} has {}", parameter_set.public_key_len())]
+    PublicKeyLength { parameter_set: ParameterSet, actual: usize },
 
     #[error("the public key is damaged: it holds a number that is out of range")]
     NonCanonicalKey,
 
-    #[error("ciphertext {index} has {actual} bytes, but one of {set} has {}", set.ciphertext_len())]
-    CiphertextLength { set: ParameterSet, index: usize, actual: usize },
+    #[error("ciphertext {index} has {actual} bytes, but one of {parameter_set} has {}", parameter_set.ciphertext_len())]
+    CiphertextLength { parameter_set: ParameterSet, index: usize, actual: usize },
 
     #[error("one call makes at most {MAX_BATCH} ciphertexts, not {0}")]
     BatchSize(usize),
 
     #[error("unknown parameter set {0:?}: use P2, P3 or P4, or for research P1")]
-    UnknownSet(String),
+    UnknownParameterSet(String),
 
     /// `LATTISIGN_BACKEND` names no back end that this CPU can run.
     #[error("{0}")]

@@ -24,7 +24,7 @@ impl PublicKey {
     pub(crate) fn parse(scheme: Scheme, bytes: &[u8]) -> Result<Self, Error> {
         let Scheme { set, backend } = scheme;
         if bytes.len() != set.public_key_len() {
-            return Err(Error::PublicKeyLength { set, actual: bytes.len() });
+            return Err(Error::PublicKeyLength { parameter_set: set, actual: bytes.len() });
         }
         let (packed, rho) = bytes.as_chunks();
         let mut b = vec![Poly::default(); set.rank()];
@@ -57,7 +57,7 @@ impl PublicKey {
     pub(crate) fn check_length(&self, index: usize, ciphertext: &[u8]) -> Result<(), Error> {
         let (set, actual) = (self.scheme.set, ciphertext.len());
         let fits = actual == set.ciphertext_len();
-        fits.then_some(()).ok_or(Error::CiphertextLength { set, index, actual })
+        fits.then_some(()).ok_or(Error::CiphertextLength { parameter_set: set, index, actual })
     }
 }
 

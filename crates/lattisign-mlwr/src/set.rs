@@ -75,6 +75,6 @@ impl FromStr for ParameterSet {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let found = Self::all().find(|set| same_name(set.name(), name));
-        found.ok_or_else(|| Error::UnknownSet(unknown_name(name)))
+        found.ok_or_else(|| Error::UnknownParameterSet(unknown_name(name)))
     }
 }

@@ -298,7 +298,7 @@ fn ambiguity_is_reported() {
     assert_eq!(read(set(&a)).unwrap().container(), Container::Jwk);
     for both in [set(&format!("{a},{b}")), format!("{a}\n{b}\n")] {
         let kids = [&first, &second].map(|key| key.verifying_key().thumbprint().unwrap());
-        assert_eq!(read(&both).unwrap_err(), KeyFileError::KeyIdNeeded(kids.into()).into());
+        assert_eq!(read(&both).unwrap_err(), KeyFileError::KidNeeded(kids.into()).into());
         let kid = second.verifying_key().thumbprint().unwrap();
         assert_eq!(
             Reader::new().kid(&kid).read(&both).unwrap().verifying_key(),
@@ -306,7 +306,7 @@ fn ambiguity_is_reported() {
         );
         assert_eq!(
             Reader::new().kid("none").read(&both).unwrap_err(),
-            KeyFileError::NoSuchKeyId("none".into()).into()
+            KeyFileError::NoSuchKid("none".into()).into()
         );
     }
 }

@@ -5,11 +5,24 @@
 use core::arch::x86_64::*;
 
 use super::intrinsics::{Plain, SET_BITS, read, write};
-use super::{Ints, KeccakLanes, Simd, Words, copy_truncated, zero_extended};
+use super::{Avx512, Ints, KeccakLanes, Portable, Simd, Words, copy_truncated, zero_extended};
 
 token! {
     /// Proof of AVX2, and of the bit instructions that came with it.
     Avx2, is_x86_feature_detected: "avx2", "bmi1", "bmi2", "popcnt"
+}
+
+impl From<Avx512> for Avx2 {
+    /// That token proves each of this one's features.
+    fn from(_: Avx512) -> Self {
+        Self(())
+    }
+}
+
+impl From<Avx2> for Portable {
+    fn from(_: Avx2) -> Self {
+        Self
+    }
 }
 
 impl Plain for __m256i {}
@@ -151,7 +164,7 @@ impl Ints for I32x8 {
 
 impl KeccakLanes for Avx2 {
     const LANES: usize = 4;
-    const SCALAR_WINS_ALONE: bool = true;
+    type Narrow = Portable;
     type Words = X64x4;
 
     #[inline(always)]

@@ -5,11 +5,11 @@
 use core::arch::x86_64::*;
 
 use super::intrinsics::{Plain, read, write};
-use super::{Ints, KeccakLanes, Simd, Words};
+use super::{Avx2, Ints, KeccakLanes, Simd, Words};
 
 token! {
     /// Proof of AVX-512.
-    Avx512, is_x86_feature_detected: "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
+    Avx512, is_x86_feature_detected: "avx2", "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
 }
 
 impl Plain for __m512i {}
@@ -176,7 +176,8 @@ fn opaque(mut mask: u16) -> u16 {
 
 impl KeccakLanes for Avx512 {
     const LANES: usize = 8;
-    const SCALAR_WINS_ALONE: bool = false;
+    /// Most CPUs run 256-bit operations faster. Compiled here, they get AVX-512's rotations and logic.
+    type Narrow = Avx2;
     type Words = X64x8;
 
     #[inline(always)]

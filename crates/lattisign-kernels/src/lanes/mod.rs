@@ -118,8 +118,8 @@ pub trait Ints:
 pub(crate) trait KeccakLanes: Copy {
     /// Words in a vector: a power of two, up to 8.
     const LANES: usize;
-    /// Whether a lone state is permuted sooner in general-purpose registers.
-    const SCALAR_WINS_ALONE: bool;
+    /// Fewer lanes that are permuted sooner, for when they are enough, or else `Self`.
+    type Narrow: KeccakLanes + From<Self>;
     type Words: Words;
 
     fn splat_word(self, word: u64) -> Self::Words;

@@ -6,7 +6,7 @@ use core::arch::aarch64::*;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
 use super::intrinsics::{Plain, SET_BITS, read, write};
-use super::{Ints, KeccakLanes, Simd, Words, copy_truncated, zero_extended};
+use super::{Ints, KeccakLanes, Portable, Simd, Words, copy_truncated, zero_extended};
 
 token! {
     /// Proof of NEON.
@@ -76,7 +76,7 @@ impl Shr<u32> for I32x8 {
 }
 
 macro_rules! lanes {
-    ($token:ident, scalar_wins_alone: $scalar_wins_alone:literal) => {
+    ($token:ident, narrow: $narrow:ty) => {
         impl Simd for $token {
             const WIDTH: usize = 8;
             const NTT_TILE: usize = 8;
@@ -107,7 +107,7 @@ macro_rules! lanes {
 
         impl KeccakLanes for $token {
             const LANES: usize = 2;
-            const SCALAR_WINS_ALONE: bool = $scalar_wins_alone;
+            type Narrow = $narrow;
             type Words = U64x2;
 
             #[inline(always)]
@@ -129,8 +129,14 @@ macro_rules! lanes {
 }
 
 // These choices, like the tile's, go by counts of instructions and registers. None has been timed.
-lanes!(Neon, scalar_wins_alone: true);
-lanes!(NeonSha3, scalar_wins_alone: false);
+lanes!(Neon, narrow: Portable);
+lanes!(NeonSha3, narrow: Self);
+
+impl From<Neon> for Portable {
+    fn from(_: Neon) -> Self {
+        Self
+    }
+}
 
 impl I32x8 {
     /// A shift looks only at the low byte of its count, and takes that as signed.

@@ -192,7 +192,7 @@ impl Ints for I32x8 {
 
 impl KeccakLanes for Portable {
     const LANES: usize = 1;
-    const SCALAR_WINS_ALONE: bool = false;
+    type Narrow = Self;
     type Words = u64;
 
     #[inline(always)]

@@ -19,7 +19,7 @@ pub enum Error {
     DamagedKey(&'static str),
 
     #[error("the key is of parameter set {0}, which this version does not know")]
-    UnknownSet(u8),
+    UnknownParameterSet(u8),
 
     #[error("it holds a public key, and this needs the private key")]
     NotPrivate,

@@ -37,7 +37,7 @@ fn split_id(bytes: &[u8]) -> Result<(Scheme, &[u8]), Error> {
     let (&id, rest) = bytes.split_first().ok_or(Error::DamagedKey("it is empty"))?;
     let id = declassify(id, "a key's parameter set is public");
     match ParameterSet::all().find(|set| set.id() == id) {
-        None => Err(Error::UnknownSet(id)),
+        None => Err(Error::UnknownParameterSet(id)),
         Some(ParameterSet::P1) => Err(Error::WeakSet),
         Some(set) => Ok((Scheme::new(set)?, rest)),
     }

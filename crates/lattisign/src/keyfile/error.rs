@@ -42,10 +42,10 @@ pub enum KeyFileError {
     Ambiguous(usize),
 
     #[error("it holds several keys, among them those with the kids {0:?}")]
-    KeyIdNeeded(Vec<String>),
+    KidNeeded(Vec<String>),
 
     #[error("it holds no ML-DSA key whose kid is {0:?}")]
-    NoSuchKeyId(String),
+    NoSuchKid(String),
 
     #[error("it is encrypted, and needs a passphrase")]
     PassphraseNeeded,

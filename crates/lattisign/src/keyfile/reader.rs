@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
         {
             keys.retain(|key| key.kid.as_deref() == Some(wanted));
             if keys.is_empty() {
-                return Err(KeyFileError::NoSuchKeyId(wanted.into()).into());
+                return Err(KeyFileError::NoSuchKid(wanted.into()).into());
             }
         }
         let usable = keys.iter().filter(|key| key.read().is_ok());
@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
             Err(Error::KeyFile(KeyFileError::Ambiguous(_)))
                 if self.kid.is_none() && keys.iter().all(|key| key.kid.is_some()) =>
             {
-                Err(KeyFileError::KeyIdNeeded(
+                Err(KeyFileError::KidNeeded(
                     usable.filter_map(|key| key.kid.clone()).take(8).collect(),
                 )
                 .into())
