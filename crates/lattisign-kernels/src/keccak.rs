@@ -182,8 +182,9 @@ fn permute_active<K: KeccakLanes>(simd: K, states: &mut States, mut active: Lane
 fn permute<K: KeccakLanes>(simd: K, states: &mut States, lane: usize) {
     let mut a = [[simd.splat_word(0); 5]; 5];
     unroll!(5, |y| unroll!(5, |x| a[y][x] = simd.load_words(&states.0[5 * y + x][lane..])));
-    for &constant in &ROUND_CONSTANTS {
-        a = round(&a, simd.splat_word(constant));
+    // Where the state outgrows the registers, two rounds to a turn save copying it.
+    for &[even, odd] in ROUND_CONSTANTS.as_chunks().0 {
+        a = round(&round(&a, simd.splat_word(even)), simd.splat_word(odd));
     }
     unroll!(5, |y| unroll!(5, |x| a[y][x].store(&mut states.0[5 * y + x][lane..])));
 }
