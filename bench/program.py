@@ -116,7 +116,8 @@ def main() -> None:
     if not (args.openssl or args.age or args.lines):
         parser.error("give --openssl, --age or --lines")
     lattisign, openssl, age, one_batch = (
-        path and shlex.quote(str(path.resolve())) for path in [args.lattisign, args.openssl, args.age, args.lines]
+        path and shlex.quote(str(path.resolve()))
+        for path in [args.lattisign, args.openssl, args.age, args.lines]
     )
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
