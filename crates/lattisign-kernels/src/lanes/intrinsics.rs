@@ -23,6 +23,7 @@ macro_rules! token {
             pub(crate) fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
                 $(#[target_feature(enable = $feature)])+
                 fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
+                    $crate::lanes::intrinsics::align_frame();
                     kernel()
                 }
                 // SAFETY: `self` came from `detect`, which found each of these features.
@@ -30,6 +31,15 @@ macro_rules! token {
             }
         }
     };
+}
+
+/// Aligns the caller's stack frame for vectors. The compiler would not do so for spills alone, and
+/// those that straddle a page can cost a quarter of Keccak's speed.
+#[inline(always)]
+pub(super) fn align_frame() {
+    #[repr(align(64))]
+    struct Line(#[expect(dead_code)] u8);
+    core::hint::black_box(&mut core::mem::MaybeUninit::<Line>::uninit());
 }
 
 /// Evaluates intrinsics that touch no memory, in a method of a token or of one of its vectors.
