@@ -223,7 +223,7 @@ lattisign_status lattisign_sign(const lattisign_signing_key *key,
                                 size_t capacity);
 
 /**
- * Writes the signature of each message, end to end, several times faster than a loop would.
+ * Writes the signature of each message, end to end, sooner than a loop would.
  *
  * It uses up to `threads` threads, the caller's included. 0 means one for each core.
  */

@@ -32,7 +32,7 @@ pub unsafe extern "C" fn lattisign_sign(
     }
 }
 
-/// Writes the signature of each message, end to end, several times faster than a loop would.
+/// Writes the signature of each message, end to end, sooner than a loop would.
 ///
 /// It uses up to `threads` threads, the caller's included. 0 means one for each core.
 #[unsafe(no_mangle)]

@@ -57,6 +57,7 @@ def sign_parquet(
     signature_column: str = "signature",
     context: bytes = b"",
     passphrase_path: _Location | None = None,
+    verify_after_signing: bool = False,
 ) -> int:
     """Copies a dataset to an empty `destination`, with the signature of each row's `column` added.
 
@@ -93,7 +94,8 @@ def sign_parquet(
             }
             with pq.ParquetWriter(unfinished, file.schema_arrow.append(field), writing, **options) as writer:
                 for batch in _batches(file, None):
-                    writer.write_batch(batch.append_column(field, key.sign_batch(batch[column], context)))
+                    signed = key.sign_batch(batch[column], context, verify_after_signing=verify_after_signing)
+                    writer.write_batch(batch.append_column(field, signed))
             writing.move(unfinished, target)
             return file.metadata.num_rows, key.verifying_key().fingerprint
 

@@ -20,7 +20,11 @@ pub fn type_name(object: &Bound<PyAny>) -> String {
 /// A view of a bytes-like object. NumPy's numbers and arrays of pointers have buffers too, but not of data.
 pub fn view<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyMemoryView>> {
     let refusal = || {
-        let advice = if object.is_instance_of::<PyString>() { ": encode it first" } else { "" };
+        let advice = match type_name(object).as_str() {
+            "VerifyingKey" | "PublicKey" => ": pass its to_bytes()",
+            _ if object.is_instance_of::<PyString>() => ": encode it first",
+            _ => "",
+        };
         PyTypeError::new_err(format!(
             "expected a bytes-like object, not {}{advice}",
             type_name(object)

@@ -230,7 +230,7 @@ impl SigningKey {
         sign_one(file.py(), &signer, &mu_of_file(signer.hasher(), file)?)
     }
 
-    /// The signature of each message, many times faster than a loop. `threads=0` uses every core.
+    /// The signature of each message, sooner than a loop would give it. `threads=0` uses every core.
     ///
     /// An iterable of bytes-like objects gives a list of bytes. An Arrow column of binary or string,
     /// such as one of pyarrow, Polars or pandas, gives an Arrow array, with a null for each null.

@@ -201,7 +201,7 @@ impl VerifyingKey {
         )
     }
 
-    /// One verdict for each message, many times faster than a loop. `threads=0` uses every core.
+    /// One verdict for each message, sooner than a loop would give it. `threads=0` uses every core.
     ///
     /// Each argument is an iterable of bytes-like objects, or an Arrow column. A null never verifies.
     #[pyo3(signature = (messages, signatures, context = Context::default(), threads = Threads::ONE, *, prehash = None))]

@@ -54,7 +54,8 @@ def test_failing_rows_are_named(tmp_path, keyforms, public):
     pq.write_table(pa.table({"m": [b"a", None, b"c", b"d"], "nested": [[1]] * 4}), source, row_group_size=2)
     passphrase.write_bytes(b"test\r\n")
     locked = keyforms / "enc-seed-pbkdf2-aes256.pem"
-    assert sign_parquet(source, signed.as_uri(), locked, column="m", passphrase_path=passphrase) == 4
+    options = {"passphrase_path": passphrase, "verify_after_signing": True}
+    assert sign_parquet(source, signed.as_uri(), locked, column="m", **options) == 4
     table = pq.read_table(signed)
     assert table["signature"].is_null().to_pylist() == [False, True, False, False]
     pq.write_table(

@@ -160,3 +160,6 @@ def test_each_message_may_have_its_own_key(keyforms, public):
     assert lattisign.verify_batch_multi_key("ML-DSA-44", [raw], [message], hashed, prehash="sha512") == [True]
     with pytest.raises(ValueError, match="1 messages but 2 keys"):
         lattisign.verify_batch_multi_key("ML-DSA-44", [raw, raw], [message], hashed)
+    key = lattisign.VerifyingKey.from_bytes("ML-DSA-44", raw)
+    with pytest.raises(TypeError, match=r"pass its to_bytes\(\)"):
+        lattisign.verify_batch_multi_key("ML-DSA-44", [key], [message], hashed)

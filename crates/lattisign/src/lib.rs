@@ -1,6 +1,6 @@
 //! ML-DSA (FIPS 204) for those who sign and verify many messages under one key.
 //!
-//! A batch fills the lanes of a parallel Keccak, which makes it several times faster than a loop.
+//! A batch fills the lanes of a parallel Keccak, which makes it faster than a loop.
 //! The signatures are ordinary ones, which any ML-DSA verifier accepts.
 //!
 //! ```
