@@ -56,7 +56,7 @@ impl<T: Copy + Default> Drop for Wiped<T> {
 const STACK_BYTES: usize = 48 * 1024;
 
 /// Runs `work`, then wipes the stack below the caller, where its locals and spilled registers were.
-/// The registers themselves are left as they are.
+/// It does so after a panic too. The registers themselves are left as they are.
 pub fn with_wiped_stack<R>(work: impl FnOnce() -> R) -> R {
     wiping::<STACK_BYTES, R>(work)
 }
@@ -72,9 +72,15 @@ fn wiping<const BYTES: usize, R>(work: impl FnOnce() -> R) -> R {
     fn in_own_frame<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
-    let result = in_own_frame(work);
-    zeroize::zeroize_stack::<BYTES>();
-    result
+    struct WipeOnDrop<const BYTES: usize>;
+    impl<const BYTES: usize> Drop for WipeOnDrop<BYTES> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            zeroize::zeroize_stack::<BYTES>();
+        }
+    }
+    let _wipe = WipeOnDrop::<BYTES>;
+    in_own_frame(work)
 }
 
 /// Marks a value derived from secrets as safe to branch on or index by, for the reason given.

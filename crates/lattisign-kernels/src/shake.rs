@@ -46,7 +46,8 @@ impl<'a, const RATE: usize> Lockstep<'a, RATE> {
         while self.passenger.is_some() {
             self.permute();
         }
-        self.states.clear();
+        // Every lane counts as used, so the states are wiped once: by `absorb` or when dropped.
+        self.count = MAX_LANES;
     }
 
     fn permute(&mut self) {

@@ -33,3 +33,12 @@ pub fn is_wiped(work: &dyn Fn()) -> bool {
     // The wipe's own call leaves a return address or two.
     residue(work) <= 4
 }
+
+/// Whether `work` leaves `word` anywhere on the stack below its caller.
+#[inline(never)]
+pub fn leaves(word: u64, work: &dyn Fn()) -> bool {
+    let lowest = std::ptr::with_exposed_provenance::<u64>(paint());
+    in_own_frame(work);
+    // SAFETY: as in `residue`.
+    (0..PAINTED_WORDS - 512).any(|i| unsafe { lowest.add(i).read_volatile() } == word)
+}

@@ -3,7 +3,7 @@
 mod common;
 
 use lattisign::{Algorithm, Prehash, internals};
-use lattisign_testing::stack::is_wiped;
+use lattisign_testing::stack::{is_wiped, leaves};
 
 /// `.ci/full` repeats this unoptimised, with a larger allowance.
 #[test]
@@ -49,4 +49,18 @@ fn the_wipe_reaches_as_deep_as_the_secrets() {
             assert!(is_wiped(&|| drop(lattisign::SigningKey::load(&*pem))));
         }
     }
+}
+
+#[test]
+fn a_panic_does_not_skip_the_wipe() {
+    const SECRET: u64 = 0x5ec2_e75e_c2e7;
+    #[inline(never)]
+    fn leak_and_panic() {
+        let mut secrets = [SECRET; 4000];
+        std::hint::black_box(&mut secrets);
+        std::panic::resume_unwind(Box::new(()));
+    }
+    let caught = |work: fn()| assert!(std::panic::catch_unwind(work).is_err());
+    assert!(leaves(SECRET, &|| caught(leak_and_panic)), "a planted leak shows");
+    assert!(!leaves(SECRET, &|| caught(|| lattisign_kernels::with_wiped_stack(leak_and_panic))));
 }
