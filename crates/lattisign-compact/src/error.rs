@@ -22,7 +22,7 @@ pub enum Error {
     )]
     CannotExtend,
 
-    #[error("there are {messages} messages but {signatures} signatures")]
+    #[error("the counts of messages and signatures differ: {messages} and {signatures}")]
     CountMismatch { messages: usize, signatures: usize },
 
     #[error("the public key has {actual} bytes, but one of {algorithm} has {}", algorithm.public_key_len())]

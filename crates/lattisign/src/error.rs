@@ -16,13 +16,13 @@ pub enum Error {
     #[error("the signature has {actual} bytes, but one of {algorithm} has {}{}", algorithm.signature_len(), length_hint(*algorithm, *actual))]
     SignatureLength { algorithm: Algorithm, actual: usize },
 
-    #[error("{failed} of {total} signatures are not valid; the first is at index {first}")]
+    #[error("{failed} of {} failed; the first is at index {first}", counted(*total, "signature"))]
     InvalidBatch { failed: usize, total: usize, first: usize },
 
-    #[error("there are {messages} messages but {signatures} signatures")]
+    #[error("the batch has {} but {}", counted(*messages, "message"), counted(*signatures, "signature"))]
     CountMismatch { messages: usize, signatures: usize },
 
-    #[error("there are {messages} messages but {keys} keys")]
+    #[error("the batch has {} but {}", counted(*messages, "message"), counted(*keys, "key"))]
     KeyCountMismatch { messages: usize, keys: usize },
 
     #[error("{algorithm} is not ML-DSA, and has no {feature}")]
@@ -84,8 +84,16 @@ pub enum Error {
     )]
     Fault,
 
-    #[error("the queue is full, with {0} requests waiting")]
+    #[error("the queue is full, with {} waiting", counted(*.0, "request"))]
     QueueFull(usize),
+
+    #[error("the request was not carried out: the thread that took it on panicked")]
+    Abandoned,
+}
+
+/// "1 key", "2 keys".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The likely reason for a signature's wrong length.

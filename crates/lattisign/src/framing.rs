@@ -142,7 +142,7 @@ pub(crate) fn hash_each<'a>(
 }
 
 /// How many threads hashing these would keep busy. Even an empty message costs a block.
-fn hashing_shares(messages: &[&[u8]]) -> usize {
+pub(crate) fn hashing_shares(messages: &[&[u8]]) -> usize {
     messages.iter().fold(0usize, |sum, message| sum.saturating_add(message.len() + 136))
         / BYTES_PER_THREAD
 }

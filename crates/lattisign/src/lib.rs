@@ -22,8 +22,9 @@
 //! ```
 //!
 //! [`Signer`] and [`Verifier`] hold the options: contexts, threads, pre-hashing, external μ, streams
-//! and deterministic signing. [`MultiKeyVerifier`] takes a key for each message. The `keyfile` module reads and writes keys, `jws` makes tokens, and
-//! `coalesce` batches the single requests of a server. Algorithm numbers in these pages are those of FIPS 204.
+//! and deterministic signing. A [`KeySet`] accepts any of several keys, and [`MultiKeyVerifier`] takes a key
+//! for each message. The `keyfile` module reads and writes keys, `jws` makes tokens, and `coalesce` batches
+//! the single requests of a server. Algorithm numbers in these pages are those of FIPS 204.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -45,6 +46,7 @@ mod hints;
 pub mod internals;
 #[cfg(feature = "jws")]
 pub mod jws;
+mod key_set;
 #[cfg(feature = "keyfile")]
 pub mod keyfile;
 mod mu;
@@ -67,6 +69,7 @@ mod verifying_key;
 pub use algorithm::Algorithm;
 pub use backend::backend;
 pub use error::Error;
+pub use key_set::{KeySet, KeySetVerifier};
 pub use mu::{Hasher, Mu};
 pub use multi_key::MultiKeyVerifier;
 pub use prehash::Prehash;

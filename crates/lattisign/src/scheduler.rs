@@ -83,6 +83,9 @@ pub(crate) trait Job: Sized {
 
     /// Hears that the signature is written.
     fn finish(self) {}
+
+    /// Hears that it never will be.
+    fn fail(self, _why: Error) {}
 }
 
 impl Job for ((&Mu, &[u8; DIGEST_LEN]), &mut [u8]) {
@@ -120,6 +123,7 @@ pub(crate) fn run(
             break;
         }
         if list.iter().any(|message| message.attempts >= MAX_ATTEMPTS) {
+            list.into_iter().for_each(|message| message.job.fail(Error::AttemptsExhausted));
             return Err(Error::AttemptsExhausted);
         }
 

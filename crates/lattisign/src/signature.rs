@@ -96,7 +96,7 @@ impl Index<usize> for Signatures {
     type Output = [u8];
 
     fn index(&self, index: usize) -> &[u8] {
-        self.get(index).unwrap_or_else(|| panic!("index {index} is past {} signatures", self.len()))
+        self.get(index).unwrap_or_else(|| panic!("index {index} is past a batch of {}", self.len()))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::verifying_key::PublicKey;
 use crate::{Mu, hints};
 
 /// Verifying this many signatures takes far longer than starting a thread.
-const SIGNATURES_PER_THREAD: usize = 64;
+pub(crate) const SIGNATURES_PER_THREAD: usize = 64;
 
 /// Whether each signature is valid for its μ. The counts are equal.
 pub(crate) fn verify(
@@ -87,8 +87,10 @@ pub(crate) fn judge<K: Keys>(
 struct Workspace<'a> {
     backend: Backend,
     params: &'a Params,
-    /// For each slot, the signature's c̃, and then the one that we compute.
-    challenge_seeds: Vec<u8>,
+    /// For each slot, the signature's c̃. It is read once, since a binding's caller can change it.
+    claimed_seeds: Vec<u8>,
+    /// For each slot, the c̃ that we compute.
+    computed_seeds: Vec<u8>,
     /// For each slot, c.
     challenges: Vec<Poly>,
     /// For each slot, μ ‖ w1Encode(w1').
@@ -104,7 +106,8 @@ impl<'a> Workspace<'a> {
         Self {
             backend,
             params,
-            challenge_seeds: vec![0; slots * params.c_tilde_len],
+            claimed_seeds: vec![0; slots * params.c_tilde_len],
+            computed_seeds: vec![0; slots * params.c_tilde_len],
             challenges: vec![Poly::default(); slots],
             transcripts: vec![0; slots * params.transcript_len()],
             transformed: Wiped::new(params.l + 1 + params.k),
@@ -115,11 +118,11 @@ impl<'a> Workspace<'a> {
     fn judge(&mut self, claims: &mut [Claim], keys: &mut dyn Keys) {
         let (params, backend, len) = (self.params, self.backend, self.params.c_tilde_len);
         for (slot, claim) in claims.iter().enumerate() {
-            part_mut(&mut self.challenge_seeds, slot, len).copy_from_slice(&claim.signature[..len]);
+            part_mut(&mut self.claimed_seeds, slot, len).copy_from_slice(&claim.signature[..len]);
         }
         backend.sample_in_ball_vartime(
             params.tau,
-            &self.challenge_seeds,
+            &self.claimed_seeds,
             len,
             &mut self.challenges[..claims.len()],
         );
@@ -135,12 +138,12 @@ impl<'a> Workspace<'a> {
             claims.len(),
             &self.transcripts,
             params.transcript_len(),
-            &mut self.challenge_seeds,
+            &mut self.computed_seeds,
             len,
         );
         for (slot, claim) in claims.iter_mut().enumerate() {
             *claim.verdict = well_formed[slot]
-                && claim.signature[..len] == *part(&self.challenge_seeds, slot, len);
+                && part(&self.claimed_seeds, slot, len) == part(&self.computed_seeds, slot, len);
         }
     }
 

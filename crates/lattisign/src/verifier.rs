@@ -39,7 +39,11 @@ impl<'a> Verifier<'a> {
     /// Spreads a batch over at most `count` threads, the caller's included. Zero means one for each core.
     #[cfg(feature = "threads")]
     pub fn threads(self, count: usize) -> Self {
-        Self { threads: Threads::new(count), ..self }
+        self.on(Threads::new(count))
+    }
+
+    pub(crate) fn on(self, threads: Threads) -> Self {
+        Self { threads, ..self }
     }
 
     /// `Ok` if the signature is valid.

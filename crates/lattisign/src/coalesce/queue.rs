@@ -54,19 +54,19 @@ impl<Job, Answer> Queue<Job, Answer> {
         Self { capacity: capacity.max(1), cores, state: Mutex::new(state) }
     }
 
-    /// Has `job` done, by calling `drive` or by another caller. Nothing means that its driver failed.
+    /// Has `job` done, by calling `drive` or by another caller.
     pub(super) fn submit(
         &self,
         job: Job,
         drive: impl Fn(Turn<Job, Answer>),
-    ) -> Result<Option<Answer>, Error> {
+    ) -> Result<Answer, Error> {
         let (mut place, receiver) = self.join(job, Some(thread::current()))?;
         loop {
             if let Some(turn) = place.take_turn(self.cores) {
                 drive(turn);
             }
             match receiver.poll(|| Arc::new(Unpark(thread::current())).into()) {
-                Poll::Ready(answer) => return Ok(answer),
+                Poll::Ready(answer) => return answer.ok_or(Error::Abandoned),
                 Poll::Pending => thread::park(),
             }
         }
@@ -77,14 +77,14 @@ impl<Job, Answer> Queue<Job, Answer> {
         &self,
         job: Job,
         drive: impl Fn(Turn<Job, Answer>),
-    ) -> Result<Option<Answer>, Error> {
+    ) -> Result<Answer, Error> {
         let (mut place, receiver) = self.join(job, None)?;
         // Tasks that are ready on this thread can join only if we step aside.
         yield_now().await;
         if let Some(turn) = place.take_turn(usize::MAX) {
             drive(turn);
         }
-        Ok(poll_fn(|context| receiver.poll(|| context.waker().clone())).await)
+        poll_fn(|context| receiver.poll(|| context.waker().clone())).await.ok_or(Error::Abandoned)
     }
 
     fn join(
@@ -206,9 +206,31 @@ mod tests {
                 let others: Vec<_> =
                     (0..70).map(|job| scope.spawn(move || queue.submit(job, double))).collect();
                 let answers = others.into_iter().map(|other| other.join().unwrap().unwrap());
-                assert!(answers.eq((0..70).map(|job| Some(2 * job))));
-                assert_eq!(driver.join().ok(), [Some(Ok(Some(7))), Some(Ok(None)), None][ending]);
+                assert!(answers.eq((0..70).map(|job| 2 * job)));
+                let outcomes = [Some(Ok(7)), Some(Err(Error::Abandoned)), None];
+                assert_eq!(driver.join().ok(), outcomes[ending]);
             });
         }
+    }
+
+    #[test]
+    fn a_panic_tells_the_others_in_the_batch_that_their_work_was_not_done() {
+        let queue = &Queue::<u32, u32> { cores: 1, ..Queue::new(100) };
+        let (started, has_started) = mpsc::channel();
+        thread::scope(|scope| {
+            let driver = scope.spawn(move || {
+                queue.submit(0, |turn| {
+                    started.send(()).unwrap();
+                    while lock(&queue.state).waiting.is_empty() {
+                        thread::yield_now();
+                    }
+                    let _taken: Vec<_> = turn.collect();
+                    panic!("on purpose");
+                })
+            });
+            has_started.recv().unwrap();
+            assert_eq!(queue.submit(1, double), Err(Error::Abandoned));
+            assert!(driver.join().is_err());
+        });
     }
 }

@@ -24,7 +24,7 @@ use crate::{Error, Hasher, Mu, Signature, SigningKey};
 #[must_use]
 pub struct Signer {
     key: SigningKey,
-    queue: Arc<Queue<Request, Signature>>,
+    queue: Arc<Queue<Request, Answer>>,
     context: Vec<u8>,
     hedged: bool,
     verify_after_signing: bool,
@@ -36,12 +36,14 @@ struct Request {
     rnd: Option<Wiped<u8>>,
 }
 
+type Answer = Result<Signature, Error>;
+
 /// A request that a driver has taken on.
 struct Admitted {
     mu: Mu,
     mask_seed: Wiped<u8>,
     signature: Vec<u8>,
-    reply: Reply<Signature>,
+    reply: Reply<Answer>,
 }
 
 impl Job for Admitted {
@@ -54,7 +56,11 @@ impl Job for Admitted {
     }
 
     fn finish(self) {
-        self.reply.send(Signature(self.signature));
+        self.reply.send(Ok(Signature(self.signature)));
+    }
+
+    fn fail(self, why: Error) {
+        self.reply.send(Err(why));
     }
 }
 
@@ -117,7 +123,7 @@ impl Signer {
         Ok(Request { mu: *mu, rnd })
     }
 
-    fn drive(&self, turn: Turn<Request, Signature>) {
+    fn drive(&self, turn: Turn<Request, Answer>) {
         let key = &*self.key.0;
         let arrivals = turn.map(|(Request { mu, rnd }, reply)| {
             let rnds = rnd.as_deref().unwrap_or(&[0; SEED_LEN]);
@@ -127,12 +133,12 @@ impl Signer {
             let signature = vec![0; key.public.algorithm().signature_len()];
             Admitted { mu, mask_seed, signature, reply }
         });
-        // Its one error reaches each caller as a missing answer.
+        // Each caller hears of an error through its job.
         let _ = with_wiped_stack(|| scheduler::run(key, &Standard, arrivals));
     }
 
-    fn release(&self, mu: &Mu, answer: Option<Signature>) -> Result<Signature, Error> {
-        let mut signature = answer.ok_or(Error::AttemptsExhausted)?;
+    fn release(&self, mu: &Mu, answer: Answer) -> Result<Signature, Error> {
+        let mut signature = answer?;
         if self.verify_after_signing {
             check_for_faults(&self.key.0.public.0, &[*mu], &mut signature.0, Threads::ONE)?;
         }

@@ -98,8 +98,8 @@ impl Verifier {
     }
 }
 
-fn verdict(answer: Option<bool>) -> Result<(), Error> {
-    if answer == Some(true) { Ok(()) } else { Err(Error::InvalidSignature) }
+fn verdict(is_valid: bool) -> Result<(), Error> {
+    if is_valid { Ok(()) } else { Err(Error::InvalidSignature) }
 }
 
 impl fmt::Debug for Verifier {

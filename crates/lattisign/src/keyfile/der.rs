@@ -6,12 +6,14 @@ use alloc::vec::Vec;
 
 use lattisign_kernels::declassify;
 use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
-use pkcs8::der::{self, Decode, Document, Encode, SecretDocument, Tag, TagNumber, Tagged};
+use pkcs8::der::{
+    self, Decode, Document, Encode, ErrorKind, SecretDocument, Tag, TagNumber, Tagged,
+};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use super::{Container, Form, KeyFile, KeyFileError};
+use super::{Container, Form, KeyFile, KeyFileError, Quirk};
 use crate::params::SEED_LEN;
 use crate::{Algorithm, Error, SigningKey, VerifyingKey};
 
@@ -27,8 +29,14 @@ pub(super) enum Structure<'a> {
 pub(super) fn parse(bytes: &[u8]) -> Result<Structure<'_>, KeyFileError> {
     use Tag::{BitString, Integer, ObjectIdentifier, OctetString, Sequence};
 
-    let fields = Vec::<AnyRef>::from_der(bytes).map_err(|_| KeyFileError::Unrecognised)?;
     let unsupported = |what, command| Err(KeyFileError::Unsupported { what, command });
+    let fields = match Vec::<AnyRef>::from_der(bytes) {
+        Ok(fields) => fields,
+        Err(why) if is_ber(bytes, &why) => {
+            return unsupported("in BER rather than DER", "openssl pkey -in FILE -out key.pem");
+        }
+        Err(_) => return Err(KeyFileError::Unrecognised),
+    };
     match fields.iter().map(Tagged::tag).collect::<Vec<_>>()[..] {
         [Integer, Sequence, OctetString, ..] => {
             Ok(Structure::Private(Decode::from_der(bytes).map_err(malformed)?))
@@ -40,7 +48,13 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Structure<'_>, KeyFileError> {
         [Sequence, Sequence, BitString] => {
             let signed: Vec<AnyRef> = fields[0].decode_as().map_err(malformed)?;
             let versioned = signed.first().is_some_and(|first| first.tag().is_context_specific());
+            let is_time =
+                |field: &AnyRef| matches!(field.tag(), Tag::UtcTime | Tag::GeneralizedTime);
             match signed[usize::from(versioned)..] {
+                // A certificate's times are nested in its validity.
+                _ if signed.iter().any(is_time) => {
+                    Err(KeyFileError::NoKey("a revocation list, and holds no key".into()))
+                }
                 [_serial, _algorithm, issuer, _validity, subject, key, ..] => {
                     Ok(Structure::Certificate {
                         issuer,
@@ -67,6 +81,12 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Structure<'_>, KeyFileError> {
     }
 }
 
+/// Whether a SEQUENCE failed on a length that only BER allows: an indefinite or a padded one.
+fn is_ber(bytes: &[u8], why: &der::Error) -> bool {
+    matches!(bytes, [0x30, ..=0x84, ..])
+        && matches!(why.kind(), ErrorKind::IndefiniteLength | ErrorKind::Length { .. })
+}
+
 pub(super) fn malformed(why: impl core::fmt::Display) -> KeyFileError {
     KeyFileError::Malformed(format!("{why}"))
 }
@@ -91,20 +111,44 @@ pub(crate) fn identifier(algorithm: Algorithm) -> Result<AlgorithmIdentifierRef<
     Ok(AlgorithmIdentifierRef { oid, parameters: None })
 }
 
-fn algorithm(given: &AlgorithmIdentifierRef) -> Result<Algorithm, KeyFileError> {
-    let named =
-        |algorithm: &Algorithm| identifier(*algorithm).is_ok_and(|ours| ours.oid == given.oid);
-    match Algorithm::ML_DSA.into_iter().find(named) {
-        Some(_) if given.parameters.is_some() => {
-            Err(malformed("its algorithm has parameters, which RFC 9881 forbids"))
+/// The algorithm of a key of `len` bytes, counting whatever wraps it inside its field.
+fn algorithm(
+    given: &AlgorithmIdentifierRef,
+    len: usize,
+) -> Result<(Algorithm, Option<Quirk>), KeyFileError> {
+    let named = match given.oid.arcs().collect::<Vec<_>>()[..] {
+        [2, 16, 840, 1, 101, 3, 4, 3, last @ 17..=19] => {
+            (Algorithm::ML_DSA[last as usize - 17], None)
         }
-        Some(algorithm) => Ok(algorithm),
-        None => Err(KeyFileError::Foreign(describe(given.oid))),
+        [2, 16, 840, 1, 101, 3, 4, 3, last @ 32..=34] => {
+            (Algorithm::ML_DSA[last as usize - 32], Some(Quirk::HashIdentifier))
+        }
+        [1, 3, 6, 1, 4, 1, 2, 267, 7, 4, 4] => return Err(round_3(Algorithm::Dilithium2, len)),
+        [1, 3, 6, 1, 4, 1, 2, 267, 7, 6, 5] => return Err(round_3(Algorithm::Dilithium3, len)),
+        [1, 3, 6, 1, 4, 1, 2, 267, 7, 8, 7] => return Err(round_3(Algorithm::Dilithium5, len)),
+        _ => return Err(KeyFileError::Foreign(describe(given.oid))),
+    };
+    match given.parameters {
+        Some(_) => Err(malformed("its algorithm has parameters, which RFC 9881 forbids")),
+        None => Ok(named),
     }
 }
 
 pub(super) fn is_foreign(key: &SubjectPublicKeyInfoRef) -> bool {
-    matches!(algorithm(&key.algorithm), Err(KeyFileError::Foreign(_)))
+    algorithm(&key.algorithm, 0).is_err_and(|why| why.is_passed_over())
+}
+
+/// These keys have no standard DER. In the ones that tools wrote, the key comes last.
+fn round_3(algorithm: Algorithm, len: usize) -> KeyFileError {
+    let public = algorithm.public_key_len();
+    let expanded = algorithm.expanded_key_len();
+    let raw = [expanded + public, expanded].into_iter().find(|&raw| raw <= len).unwrap_or(public);
+    KeyFileError::NoKey(format!(
+        "a round-3 {algorithm} key in DER, and such keys are read only as raw bytes: take them out with \
+         `openssl asn1parse -in FILE -noout -out - | tail -c {raw} > key.raw`, and name the algorithm, \
+         as in --alg {}",
+        algorithm.name().to_lowercase()
+    ))
 }
 
 fn describe(oid: ObjectIdentifier) -> String {
@@ -114,9 +158,12 @@ fn describe(oid: ObjectIdentifier) -> String {
         [1, 3, 101, 110] => "an X25519 key",
         [1, 3, 101, 112] => "an Ed25519 key",
         [1, 3, 101, 113] => "an Ed448 key",
-        [2, 16, 840, 1, 101, 3, 4, 3, 20..=31] => "an SLH-DSA key",
+        [2, 16, 840, 1, 101, 3, 4, 3, 20..=31 | 35..=46] => "an SLH-DSA key",
         [2, 16, 840, 1, 101, 3, 4, 4, _] => "an ML-KEM key",
-        [1, 3, 6, 1, 4, 1, 2, 267, ..] => "a Dilithium key, which is read only as raw bytes",
+        [1, 3, 6, 1, 4, 1, 2, 267, 12, ..] => {
+            "a key of the draft of FIPS 204 (another scheme, which lattisign lacks)"
+        }
+        [1, 3, 6, 1, 4, 1, 2, 267, ..] => "a key of a variant of Dilithium that lattisign lacks",
         _ => return format!("a key of algorithm {oid}"),
     })
 }
@@ -125,25 +172,30 @@ pub(crate) fn public_key(
     info: &SubjectPublicKeyInfoRef,
     container: Container,
 ) -> Result<KeyFile, Error> {
-    let algorithm = algorithm(&info.algorithm)?;
+    let (algorithm, quirk) = algorithm(&info.algorithm, info.subject_public_key.raw_bytes().len())?;
     let bytes = info
         .subject_public_key
         .as_bytes()
         .ok_or_else(|| malformed("its key is not whole bytes"))?;
-    Ok(KeyFile::public(VerifyingKey::from_bytes(algorithm, bytes)?, container))
+    Ok(KeyFile { quirk, ..KeyFile::public(VerifyingKey::from_bytes(algorithm, bytes)?, container) })
 }
 
 /// The tag of the seed in RFC 9881's choice of private keys.
 const SEED_TAG: Tag = Tag::ContextSpecific { constructed: false, number: TagNumber(0) };
 
 pub(crate) fn private_key(info: &PrivateKeyInfoRef) -> Result<KeyFile, Error> {
-    let algorithm = algorithm(&info.algorithm)?;
     let content = info.private_key.as_bytes();
+    let (algorithm, quirk) = algorithm(&info.algorithm, content.len())?;
     // No tagged form has the length of a bare one, so a bare key's first byte is never taken for a tag.
-    let file = match bare_private_key(algorithm, content, Container::LegacyPkcs8) {
-        Some(file) => file?,
-        None => tagged_private_key(algorithm, content)?,
+    let bare = bare_private_key(algorithm, content, Container::LegacyPkcs8).transpose()?;
+    let is_bare = bare.is_some();
+    let mut file = bare.map_or_else(|| tagged_private_key(algorithm, content), Ok)?;
+    let is_miswrapped = match (file.container, file.form) {
+        (Container::LegacyPkcs8, Form::Seed) => !is_bare,
+        (Container::LegacyPkcs8, Form::ExpandedAndPublic) => is_bare,
+        _ => false,
     };
+    file.quirk = quirk.or(is_miswrapped.then_some(Quirk::Wrapping));
     match info.public_key {
         Some(public) if public.as_bytes() != Some(file.public.as_bytes()) => {
             Err(PUBLIC_KEY_DIFFERS)

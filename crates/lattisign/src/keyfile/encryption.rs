@@ -1,9 +1,12 @@
 //! Encrypted PKCS#8: PBES2 (RFC 8018) with AES.
 
+use alloc::vec::Vec;
+
 use pkcs5::EncryptionScheme;
 use pkcs5::pbes2::{self, Pbkdf2Params, ScryptParams};
 use pkcs8::der::asn1::{AnyRef, OctetStringRef};
 use pkcs8::der::{Encode, SecretDocument};
+use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier};
 use zeroize::Zeroizing;
 
 use super::KeyFileError;
@@ -11,6 +14,8 @@ use super::der::{malformed, unwritable};
 use super::text::Bytes;
 use crate::Error;
 use crate::signer::system_randomness;
+
+const TRIPLE_DES: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.3.7");
 
 /// How a passphrase becomes a key for AES.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -65,22 +70,22 @@ pub(super) fn decrypt(
     ciphertext: &[u8],
     passphrase: Option<&[u8]>,
 ) -> Result<(Bytes, Kdf), KeyFileError> {
-    const UNSUPPORTED: KeyFileError = KeyFileError::Unsupported {
-        what: "encrypted with triple DES, or another scheme than PBKDF2 or scrypt with AES",
+    let unsupported = || KeyFileError::Unsupported {
+        what: unsupported_part(scheme).unwrap_or("encrypted in a way that is unknown or damaged"),
         command: "openssl pkcs8 -topk8 -v2 aes-256-cbc -in FILE -out key.pem",
     };
     let Ok(EncryptionScheme::Pbes2(parameters)) = scheme.decode_as() else {
-        return Err(UNSUPPORTED);
+        return Err(unsupported());
     };
     let kdf = match &parameters.kdf {
         pbes2::Kdf::Pbkdf2(pbkdf2) => check_pbkdf2(pbkdf2)?,
         pbes2::Kdf::Scrypt(scrypt) => check_scrypt(scrypt)?,
-        _ => return Err(UNSUPPORTED),
+        _ => return Err(unsupported()),
     };
+    let passphrase = passphrase.ok_or(KeyFileError::PassphraseNeeded)?;
+    parameters.kdf.scrypt().map(require_memory).transpose()?;
     let mut plain = Zeroizing::new(ciphertext.to_vec());
-    let len = match parameters
-        .decrypt_in_place(passphrase.ok_or(KeyFileError::PassphraseNeeded)?, &mut plain)
-    {
+    let len = match parameters.decrypt_in_place(passphrase, &mut plain) {
         Ok(unpadded) => unpadded.len(),
         Err(pkcs5::Error::DecryptFailed | pkcs5::Error::EncryptFailed) => {
             return Err(KeyFileError::WrongPassphrase);
@@ -89,6 +94,42 @@ pub(super) fn decrypt(
     };
     plain.truncate(len);
     Ok((plain, kdf))
+}
+
+/// The first part of a scheme that we lack.
+fn unsupported_part(scheme: AnyRef) -> Option<&'static str> {
+    let scheme: AlgorithmIdentifierRef = scheme.decode_as().ok()?;
+    if scheme.oid != pbes2::PBES2_OID {
+        return Some("encrypted under PBES1 or PKCS#12's old scheme, with triple DES or the like");
+    }
+    let parts: Vec<AlgorithmIdentifierRef> = scheme.parameters?.decode_as().ok()?;
+    let [kdf, cipher] = parts[..] else { return None };
+    match pbes2::EncryptionScheme::try_from(cipher) {
+        Err(_) if cipher.oid == TRIPLE_DES => return Some("encrypted with triple DES"),
+        Err(_) => return Some("encrypted with another cipher than AES-CBC"),
+        Ok(_) => {}
+    }
+    if ![pbes2::PBKDF2_OID, pbes2::SCRYPT_OID].contains(&kdf.oid) {
+        return Some("encrypted with another passphrase hash than PBKDF2 or scrypt");
+    }
+    let fields: Vec<AnyRef> = kdf.parameters?.decode_as().ok()?;
+    if fields.first()?.value().len() > pbes2::Salt::MAX_LEN {
+        return Some("encrypted with a salt of over 32 bytes");
+    }
+    let hmac: AlgorithmIdentifierRef = fields.last()?.decode_as().ok()?;
+    pbes2::Pbkdf2Prf::try_from(hmac)
+        .is_err()
+        .then_some("encrypted with a PBKDF2 hash other than HMAC-SHA-1, -224, -256, -384 or -512")
+}
+
+/// scrypt aborts the process if its allocation fails, so the same is tried first.
+fn require_memory(scrypt: &ScryptParams) -> Result<(), KeyFileError> {
+    let blocks = scrypt.cost_parameter + u64::from(scrypt.parallelization);
+    let bytes = (128 * u64::from(scrypt.block_size) * blocks) as usize;
+    let mut trial = Vec::<u8>::new();
+    trial.try_reserve_exact(bytes).map_err(|_| KeyFileError::OutOfMemory(bytes >> 20))?;
+    core::hint::black_box(&trial);
+    Ok(())
 }
 
 fn check_pbkdf2(pbkdf2: &Pbkdf2Params) -> Result<Kdf, KeyFileError> {

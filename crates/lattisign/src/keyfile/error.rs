@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::MAX_FILE_LEN;
+use super::{MAX_FILE_LEN, MAX_SET_KEYS, MAX_SET_LEN};
 use crate::Algorithm;
 
 /// The cause of an [`Error::KeyFile`](crate::Error::KeyFile). None quotes a key's bytes.
@@ -64,4 +64,20 @@ pub enum KeyFileError {
 
     #[error("cannot write the key: {0}")]
     Unwritable(String),
+
+    #[error("it is over the limit for a JWK set, which is {MAX_SET_KEYS} keys and {} MiB", MAX_SET_LEN >> 20)]
+    SetTooLarge,
+
+    #[error("it is {0}")]
+    NoKey(String),
+
+    #[error("its passphrase hashing needs {0} MiB, and the system refuses that much memory")]
+    OutOfMemory(usize),
+}
+
+impl KeyFileError {
+    /// Whether the entry is sound, but no key of ours, so that a file's other entries may serve.
+    pub(super) fn is_passed_over(&self) -> bool {
+        matches!(self, Self::Foreign(_) | Self::NoKey(_))
+    }
 }

@@ -8,12 +8,13 @@ use alloc::vec::Vec;
 use base64ct::{Base64UrlUnpadded, Encoding as _};
 use lattisign_kernels::with_wiped_stack;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
 use super::der::{PUBLIC_KEY_DIFFERS, malformed};
 use super::text::from_base64;
-use super::{Container, Encoding, Form, KeyFile, KeyFileError};
+use super::{Container, Encoding, Form, KeyFile, KeyFileError, MAX_FILE_LEN, MAX_SET_KEYS, Quirk};
 use crate::{Algorithm, Error, SigningKey, VerifyingKey};
 
 /// A key, or a set of them under `keys`.
@@ -28,48 +29,99 @@ pub(super) struct Jwk<'a> {
     public: Option<String>,
     #[serde(rename = "priv", borrow)]
     private: Option<Borrowed<'a>>,
+    #[serde(rename = "use", borrow)]
+    purpose: Option<&'a RawValue>,
+    #[serde(borrow)]
+    key_ops: Option<&'a RawValue>,
 }
 
 /// Points into the file's text, which is wiped, unless JSON escapes force a copy.
 #[derive(Deserialize)]
 struct Borrowed<'a>(#[serde(borrow)] Cow<'a, str>);
 
-/// The keys in the text's JSON objects, if a line opens one. Prose may stand above and below them.
-pub(super) fn parse(text: &[u8]) -> Option<Result<Vec<Jwk<'_>>, KeyFileError>> {
-    let lines = || text.split_inclusive(|&c| c == b'\n');
-    let lines_above = lines().position(|line| line.trim_ascii_start().starts_with(b"{"))?;
-    let json = &text[lines().take(lines_above).map(<[u8]>::len).sum()..];
-
-    let (mut keys, mut objects) =
-        (Vec::new(), serde_json::Deserializer::from_slice(json).into_iter::<Jwk>());
-    while json[objects.byte_offset()..].trim_ascii_start().starts_with(b"{") {
-        match objects.next()? {
+/// The keys in the run of JSON objects that starts at `start`. Prose may stand below them.
+pub(super) fn parse(text: &[u8], start: usize) -> Result<Vec<Jwk<'_>>, KeyFileError> {
+    let (above, json) = text.split_at(start);
+    // Each object takes memory, however little it holds.
+    if json.iter().filter(|&&c| c == b'{').count() > MAX_FILE_LEN / 2 {
+        return Err(KeyFileError::SetTooLarge);
+    }
+    let mut keys = Vec::new();
+    let mut objects = serde_json::Deserializer::from_slice(json).into_iter::<Jwk>();
+    while json[objects.byte_offset()..].trim_ascii_start().starts_with(b"{")
+        && let Some(object) = objects.next()
+    {
+        match object {
             Ok(Jwk { keys: Some(set), .. }) => keys.extend(set),
             Ok(key) => keys.push(key),
             // The parser's own message may quote the seed.
             Err(why) => {
-                let (line, column) = (lines_above + why.line(), why.column());
-                return Some(Err(malformed(format!(
+                let line = above.iter().filter(|&&c| c == b'\n').count() + why.line();
+                let column = why.column();
+                return Err(malformed(format!(
                     "it is no valid JWK at line {line}, column {column}"
-                ))));
+                )));
             }
         }
     }
-    Some(Ok(keys))
+    if keys.iter().filter(|key| key.algorithm().is_ok()).count() > MAX_SET_KEYS {
+        return Err(KeyFileError::SetTooLarge);
+    }
+    Ok(keys)
+}
+
+/// The keys that `kid` names, if any is named at all, and of those the ones for signatures, if any is.
+pub(super) fn select<'a>(
+    mut keys: Vec<Jwk<'a>>,
+    kid: Option<&str>,
+) -> Result<Vec<Jwk<'a>>, KeyFileError> {
+    if keys.is_empty() {
+        return Err(KeyFileError::NoKey("a JWK set without keys".into()));
+    }
+    if let Some(wanted) = kid
+        && keys.iter().any(|key| key.kid.is_some())
+    {
+        keys.retain(|key| key.kid.as_deref() == Some(wanted));
+        if keys.is_empty() {
+            return Err(KeyFileError::NoSuchKid(wanted.into()));
+        }
+    }
+    if keys.iter().any(|key| key.algorithm().is_ok() && key.is_for_signatures()) {
+        keys.retain(Jwk::is_for_signatures);
+    }
+    Ok(keys)
 }
 
 impl Jwk<'_> {
-    pub(super) fn read(&self) -> Result<KeyFile, Error> {
-        let foreign = |what: String| Error::from(KeyFileError::Foreign(what));
+    /// Whether it has the one member that every JWK must.
+    pub(super) fn has_type(&self) -> bool {
+        self.kty.is_some()
+    }
+
+    /// RFC 7517, sections 4.2 and 4.3.
+    fn is_for_signatures(&self) -> bool {
+        let allows = |member: Option<&RawValue>, words: &[&str]| {
+            member.is_none_or(|value| words.iter().any(|word| value.get().contains(word)))
+        };
+        allows(self.purpose, &["\"sig\""]) && allows(self.key_ops, &["\"sign\"", "\"verify\""])
+    }
+
+    pub(super) fn algorithm(&self) -> Result<Algorithm, KeyFileError> {
+        use KeyFileError::Foreign;
+
         match (self.kty.as_deref(), &self.crv) {
-            (None, _) => return Err(foreign("JSON without a \"kty\"".into())),
+            (None, _) => return Err(Foreign("JSON without a \"kty\"".into())),
             (Some(kty), _) if kty.eq_ignore_ascii_case("AKP") => {}
-            (Some(_), Some(curve)) => return Err(foreign(format!("a JWK for {curve:?}"))),
-            (Some(kty), None) => return Err(foreign(format!("a JWK of type {kty:?}"))),
+            (Some(_), Some(curve)) => return Err(Foreign(format!("a JWK for {curve:?}"))),
+            (Some(kty), None) => return Err(Foreign(format!("a JWK of type {kty:?}"))),
         }
         let name = self.alg.as_deref().ok_or_else(|| malformed("the JWK has no \"alg\""))?;
         let algorithm = name.parse().ok().filter(|algorithm| Algorithm::is_ml_dsa(*algorithm));
-        let algorithm = algorithm.ok_or_else(|| foreign(format!("a JWK for {name:?}")))?;
+        algorithm.ok_or_else(|| Foreign(format!("a JWK for {name:?}")))
+    }
+
+    pub(super) fn read(&self) -> Result<KeyFile, Error> {
+        let algorithm = self.algorithm()?;
         let decode = |name, text: &str| {
             from_base64(text.as_bytes())
                 .ok_or_else(|| malformed(format!("the JWK's \"{name}\" is not base64url")))
@@ -89,7 +141,8 @@ impl Jwk<'_> {
         if file.public.as_bytes() != *public {
             return Err(PUBLIC_KEY_DIFFERS);
         }
-        Ok(KeyFile { encoding: Encoding::Json, kid: self.kid.clone(), ..file })
+        let quirk = (!self.is_for_signatures()).then_some(Quirk::NotForSignatures);
+        Ok(KeyFile { encoding: Encoding::Json, kid: self.kid.clone(), quirk, ..file })
     }
 }
 

@@ -21,12 +21,15 @@ mod der;
 mod encryption;
 mod error;
 mod jwk;
+mod layout;
 mod pem;
 mod reader;
+mod signature;
 mod text;
 mod writer;
 
 use alloc::string::String;
+use core::fmt;
 
 #[cfg(feature = "pkcs8-0-11")]
 pub(crate) use der::{identifier, private_key, public_key};
@@ -37,8 +40,12 @@ pub use writer::Writer;
 
 use crate::{Error, SigningKey, VerifyingKey};
 
-/// The most bytes that a key file or a signature file may have.
+/// The most bytes that a key file or a signature file may have, unless it is a JWK set.
 pub const MAX_FILE_LEN: usize = 1 << 20;
+/// The most bytes that a JWK set may have.
+pub const MAX_SET_LEN: usize = 64 << 20;
+/// The most ML-DSA keys in a JWK set. Each takes up to 64 KB once prepared.
+const MAX_SET_KEYS: usize = 10_000;
 
 /// What a file holds of its key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,6 +93,32 @@ pub enum Encoding {
     Json,
 }
 
+/// Something about a file that we let pass, and other tools may not. It displays as a clause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Quirk {
+    /// A JWK's `use` or `key_ops` is for something other than signatures.
+    NotForSignatures,
+    /// The key is under one of HashML-DSA's identifiers, which RFC 9881 does not give to keys.
+    HashIdentifier,
+    /// The private key has one OCTET STRING more, or fewer, around it than OpenSSL reads.
+    Wrapping,
+}
+
+impl fmt::Display for Quirk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotForSignatures => {
+                "its \"use\" or \"key_ops\" says that it is not for signatures"
+            }
+            Self::HashIdentifier => {
+                "it names HashML-DSA as its algorithm, where others expect ML-DSA"
+            }
+            Self::Wrapping => "its private key is not wrapped as others expect",
+        })
+    }
+}
+
 /// A key, and how its file held it.
 #[derive(Clone, Debug)]
 pub struct KeyFile {
@@ -96,12 +129,13 @@ pub struct KeyFile {
     encoding: Encoding,
     kdf: Option<Kdf>,
     kid: Option<String>,
+    quirk: Option<Quirk>,
 }
 
 impl KeyFile {
     fn public(public: VerifyingKey, container: Container) -> Self {
         let (form, encoding) = (Form::Public, Encoding::Binary);
-        Self { private: None, public, form, container, encoding, kdf: None, kid: None }
+        Self { private: None, public, form, container, encoding, kdf: None, kid: None, quirk: None }
     }
 
     fn private(key: SigningKey, form: Form, container: Container) -> Self {
@@ -142,5 +176,10 @@ impl KeyFile {
     /// The `kid` of a JWK. It is the file's own text: escape it before showing it.
     pub fn kid(&self) -> Option<&str> {
         self.kid.as_deref()
+    }
+
+    /// What is irregular about the file, if anything. Warn of [`Quirk::NotForSignatures`].
+    pub fn quirk(&self) -> Option<Quirk> {
+        self.quirk
     }
 }

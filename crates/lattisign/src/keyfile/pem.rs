@@ -4,19 +4,11 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::KeyFileError;
-use super::text::{Bytes, from_base64, is_mark, squeeze};
+use super::text::{Bytes, from_base64, is_mark, split, squeeze};
 
-const BEGIN: &[u8] = b"-----BEGIN ";
+pub(super) const BEGIN: &[u8] = b"-----BEGIN ";
 const END: &[u8] = b"-----END ";
 const DASHES: &[u8] = b"-----";
-
-/// The text before `needle`, which starts with a dash, and the text after it.
-fn split<'a>(text: &'a [u8], needle: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
-    let at = text
-        .windows(needle.len())
-        .position(|window| is_mark(window[0], b'-') && window == needle)?;
-    Some((&text[..at], &text[at + needle.len()..]))
-}
 
 pub(super) fn is_present(text: &[u8]) -> bool {
     split(text, BEGIN).is_some()

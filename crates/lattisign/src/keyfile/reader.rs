@@ -1,15 +1,18 @@
-//! Telling what a file is, and which of its keys is meant.
+//! Reading a file as its layout says, and telling which of its keys is meant.
 
 use alloc::collections::BTreeSet;
+use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt;
 
 use lattisign_kernels::with_wiped_stack;
 
 use super::der::{self, Structure};
-use super::{Container, Encoding, KeyFile, KeyFileError, MAX_FILE_LEN, encryption, jwk, pem, text};
+use super::jwk::{self, Jwk};
+use super::layout::{Layout, is_raw_len};
+use super::{Container, Encoding, Form, KeyFile, KeyFileError, encryption, pem, text};
 use crate::params::SEED_LEN;
-use crate::{Algorithm, Error, Signature, SigningKey, VerifyingKey};
+use crate::{Algorithm, Error, KeySet, SigningKey, VerifyingKey};
 
 /// Reads key files, given whatever they do not say themselves.
 #[derive(Clone, Copy, Default)]
@@ -43,7 +46,27 @@ impl<'a> Reader<'a> {
 
     /// The key in a file's bytes. They are borrowed, so that the caller can wipe them.
     pub fn read(&self, file: &(impl AsRef<[u8]> + ?Sized)) -> Result<KeyFile, Error> {
-        let key = with_wiped_stack(|| self.read_any(file.as_ref()))?;
+        let file = file.as_ref();
+        let key = with_wiped_stack(|| self.read_one(file, Layout::of(file, &text::narrow(file))?))?;
+        self.require_algorithm(key)
+    }
+
+    /// The public half of each ML-DSA key in a JWK set, or of the one key in any other file.
+    /// They collect into a [`KeySet`].
+    pub fn read_all(&self, file: &(impl AsRef<[u8]> + ?Sized)) -> Result<Vec<KeyFile>, Error> {
+        let file = file.as_ref();
+        let public = |key| Ok(KeyFile { private: None, form: Form::Public, ..key });
+        with_wiped_stack(|| match Layout::of(file, &text::narrow(file))? {
+            Layout::Jwks(keys) => {
+                let keys = jwk::select(keys, self.kid)?;
+                let entries = ours(keys.iter().map(Jwk::read));
+                entries.map(|key| public(self.require_algorithm(key?)?)).collect()
+            }
+            layout => Ok(vec![public(self.require_algorithm(self.read_one(file, layout)?)?)?]),
+        })
+    }
+
+    fn require_algorithm(&self, key: KeyFile) -> Result<KeyFile, Error> {
         match (self.algorithm, key.public.algorithm()) {
             (Some(expected), found) if expected != found => {
                 Err(KeyFileError::WrongAlgorithm { expected, found }.into())
@@ -52,31 +75,27 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read_any(&self, file: &[u8]) -> Result<KeyFile, Error> {
-        if file.len() > MAX_FILE_LEN {
-            return Err(KeyFileError::TooLarge.into());
+    fn read_one(&self, file: &[u8], layout: Layout) -> Result<KeyFile, Error> {
+        match layout {
+            Layout::Binary => self.read_binary(file),
+            Layout::Pem(texts) => Ok(KeyFile { encoding: Encoding::Pem, ..self.read_pem(&texts)? }),
+            Layout::Jwks(keys) => self.read_jwks(keys),
+            Layout::Digits(text) => self.read_digits(text).map_err(|why| {
+                let is_half_a_hex_seed = file.iter().all(u8::is_ascii_hexdigit);
+                if self.algorithm.is_none() || file.len() != SEED_LEN || is_half_a_hex_seed {
+                    return why;
+                }
+                let what =
+                    "32 printable bytes, which are taken as text: give a seed as 64 hex digits";
+                KeyFileError::NoKey(what.into()).into()
+            }),
         }
-        // DER comes first: a certificate may quote PEM in one of its fields.
-        // No text starts as a long SEQUENCE does.
-        if file.len() != SEED_LEN
-            && (matches!(file, [0x30, 0x81..=0x84, ..]) || der::parse(file).is_ok())
-        {
-            return self.read_binary(file);
-        }
-        let text = text::narrow(file);
-        if text.trim_ascii().is_empty() {
-            return Err(KeyFileError::Empty.into());
-        }
-        if pem::is_present(&text) {
-            return Ok(KeyFile { encoding: Encoding::Pem, ..self.read_pem(&text)? });
-        }
-        if !text::is_typed(&text) {
-            return self.read_binary(file);
-        }
-        if let Some(keys) = jwk::parse(&text) {
-            return self.read_jwks(keys?);
-        }
-        let readings: Vec<_> = text::readings(&text).collect();
+    }
+
+    /// Hex or base64, of DER or of a raw key.
+    fn read_digits(&self, text: &[u8]) -> Result<KeyFile, Error> {
+        let readings: Vec<_> =
+            text::readings(text).filter_map(|digits| text::decode(&digits)).collect();
         let plausible =
             |(bytes, _): &&(text::Bytes, _)| is_raw_len(bytes.len()) || der::parse(bytes).is_ok();
         let (bytes, encoding) = readings
@@ -124,8 +143,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read_pem(&self, text: &[u8]) -> Result<KeyFile, Error> {
-        let blocks = pem::blocks(text);
+    fn read_pem(&self, texts: &[&[u8]]) -> Result<KeyFile, Error> {
+        let blocks: Vec<_> = texts.iter().flat_map(|text| pem::blocks(text)).collect();
         let parsed =
             blocks.iter().map(|block| match der::parse(block.as_ref().map_err(Clone::clone)?) {
                 Err(KeyFileError::Unrecognised) => {
@@ -158,59 +177,52 @@ impl<'a> Reader<'a> {
         choose(structures.into_iter().map(|found| self.read_structure(&found?)))
     }
 
-    fn read_jwks(&self, mut keys: Vec<jwk::Jwk>) -> Result<KeyFile, Error> {
-        if let Some(wanted) = self.kid
-            && keys.iter().any(|key| key.kid.is_some())
-        {
-            keys.retain(|key| key.kid.as_deref() == Some(wanted));
-            if keys.is_empty() {
-                return Err(KeyFileError::NoSuchKid(wanted.into()).into());
-            }
-        }
-        let usable = keys.iter().filter(|key| key.read().is_ok());
-        match choose(keys.iter().map(jwk::Jwk::read)) {
+    fn read_jwks(&self, keys: Vec<Jwk>) -> Result<KeyFile, Error> {
+        let keys = jwk::select(keys, self.kid)?;
+        let usable = keys.iter().filter(|key| key.algorithm().is_ok());
+        match choose(keys.iter().map(Jwk::read)) {
             Err(Error::KeyFile(KeyFileError::Ambiguous(_)))
                 if self.kid.is_none() && keys.iter().all(|key| key.kid.is_some()) =>
             {
-                Err(KeyFileError::KidNeeded(
-                    usable.filter_map(|key| key.kid.clone()).take(8).collect(),
-                )
-                .into())
+                let kids = usable.filter_map(|key| key.kid.clone()).take(8);
+                Err(KeyFileError::KidNeeded(kids.collect()).into())
             }
             chosen => chosen,
         }
     }
 }
 
-/// The one ML-DSA key among a file's entries, as its private half if that is there.
-/// Entries of other kinds are passed over if there is such a key; a damaged entry never is.
-fn choose(entries: impl Iterator<Item = Result<KeyFile, Error>>) -> Result<KeyFile, Error> {
-    // A prepared key is hundreds of times the size of its seed, so only one is kept.
-    let (mut chosen, mut distinct, mut passed_over) = (None::<KeyFile>, BTreeSet::new(), None);
-    for entry in entries {
-        match entry {
-            Ok(key) => {
-                distinct.insert(key.public.0.tr().to_vec());
-                let is_no_worse = |kept: &KeyFile| kept.private.is_some() || key.private.is_none();
-                chosen = chosen.filter(is_no_worse).or(Some(key));
-            }
-            Err(Error::KeyFile(why @ KeyFileError::Foreign(_))) => {
-                _ = passed_over.get_or_insert(why)
-            }
-            Err(why) => return Err(why),
+/// The ML-DSA keys among a file's entries, or else one error. Entries of other kinds are passed
+/// over; a damaged entry never is.
+fn ours(
+    mut entries: impl Iterator<Item = Result<KeyFile, Error>>,
+) -> impl Iterator<Item = Result<KeyFile, Error>> {
+    let mut passed_over = None;
+    let first = entries.find_map(|entry| match entry {
+        Err(Error::KeyFile(why)) if why.is_passed_over() => {
+            passed_over.get_or_insert(why);
+            None
         }
-    }
-    if distinct.len() > 1 {
-        return Err(KeyFileError::Ambiguous(distinct.len()).into());
-    }
-    chosen.ok_or(passed_over.unwrap_or(KeyFileError::Unrecognised).into())
+        entry => Some(entry),
+    });
+    let first = first.unwrap_or(Err(passed_over.unwrap_or(KeyFileError::Unrecognised).into()));
+    let is_ours = |entry: &_| !matches!(entry, Err(Error::KeyFile(why)) if why.is_passed_over());
+    core::iter::once(first).chain(entries.filter(is_ours))
 }
 
-fn is_raw_len(len: usize) -> bool {
-    Algorithm::all().any(|algorithm| {
-        let (public, expanded) = (algorithm.public_key_len(), algorithm.expanded_key_len());
-        [SEED_LEN, public, expanded, expanded + public].contains(&len)
-    })
+/// The one ML-DSA key among a file's entries, as its private half if that is there.
+fn choose(entries: impl Iterator<Item = Result<KeyFile, Error>>) -> Result<KeyFile, Error> {
+    // A prepared key is hundreds of times the size of its seed, so only one is kept.
+    let mut chosen = None::<KeyFile>;
+    let mut distinct = BTreeSet::new();
+    for entry in ours(entries) {
+        let key = entry?;
+        distinct.insert(key.public.0.tr().to_vec());
+        let is_no_worse = |kept: &KeyFile| kept.private.is_some() || key.private.is_none();
+        chosen = chosen.filter(is_no_worse).or(Some(key));
+    }
+    let only = chosen.filter(|_| distinct.len() == 1);
+    only.ok_or(KeyFileError::Ambiguous(distinct.len()).into())
 }
 
 impl fmt::Debug for Reader<'_> {
@@ -234,27 +246,24 @@ impl VerifyingKey {
     }
 }
 
-impl Signature {
-    /// The signature of `algorithm` in a file's bytes, which may be raw, base64 or hex.
-    pub fn load(algorithm: Algorithm, file: impl AsRef<[u8]>) -> Result<Self, Error> {
-        let (file, len) = (file.as_ref(), algorithm.signature_len());
-        if file.len() > MAX_FILE_LEN {
-            return Err(KeyFileError::TooLarge.into());
+impl KeySet {
+    /// The keys in a JWK set's bytes, or the one key in any other file's. For more, use [`Reader::read_all`].
+    pub fn load(file: &(impl AsRef<[u8]> + ?Sized)) -> Result<Self, Error> {
+        Ok(Reader::new().read_all(file)?.into_iter().collect())
+    }
+}
+
+/// A JWK keeps its `kid`, and one without is known by its thumbprint.
+impl FromIterator<KeyFile> for KeySet {
+    fn from_iter<I: IntoIterator<Item = KeyFile>>(files: I) -> Self {
+        let mut set = Self::new();
+        for KeyFile { public, container, kid, .. } in files {
+            let kid = match container {
+                Container::Jwk => kid.or_else(|| public.thumbprint().ok()),
+                _ => None,
+            };
+            set.push(public, kid.as_deref());
         }
-        if file.len() == len {
-            return Ok(Self(file.to_vec()));
-        }
-        let text = text::narrow(file);
-        if !text::is_typed(&text) {
-            return Err(Error::SignatureLength { algorithm, actual: file.len() });
-        }
-        let readings = text::readings(&text).map(|(bytes, _)| bytes);
-        match readings.min_by_key(|bytes| bytes.len().abs_diff(len)) {
-            Some(bytes) if bytes.len() == len => Ok(Self(bytes.to_vec())),
-            Some(bytes) => Err(Error::SignatureLength { algorithm, actual: bytes.len() }),
-            None => {
-                Err(der::malformed("it is neither base64 nor hex, and may be cut short").into())
-            }
-        }
+        set
     }
 }

@@ -1,6 +1,6 @@
 //! Text as editors save it, and bytes spelt as hex or base64.
 //!
-//! PEM goes through [`is_mark`], [`squeeze`] and [`from_base64`], which reveal its layout and never a digit.
+//! PEM goes through [`split`], [`squeeze`] and [`from_base64`], which reveal its layout and never a digit.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -19,6 +19,29 @@ const LAYOUT: &str = "where a text has digits, and what lies between them, is no
 /// Whether `c` is `mark`, which is no digit in this text.
 pub(super) fn is_mark(c: u8, mark: u8) -> bool {
     declassify(c == mark, LAYOUT)
+}
+
+/// The text before `needle` and the text after it. The needle's first byte is no digit in this text.
+pub(super) fn split<'a>(text: &'a [u8], needle: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
+    let at = text
+        .windows(needle.len())
+        .position(|window| is_mark(window[0], needle[0]) && window == needle)?;
+    Some((&text[..at], &text[at + needle.len()..]))
+}
+
+/// Where the first line starts that opens with `needle`, after any indentation.
+pub(super) fn line_opening_with(text: &[u8], needle: &[u8]) -> Option<usize> {
+    let mut rest = text;
+    loop {
+        let (before, after) = split(rest, needle)?;
+        let at = text.len() - rest.len() + before.len();
+        let is_indent = |c: &&u8| is_mark(**c, b' ') || is_mark(**c, b'\t');
+        let start = at - before.iter().rev().take_while(is_indent).count();
+        if text[..start].last().is_none_or(|&c| is_mark(c, b'\n') || is_mark(c, b'\r')) {
+            return Some(start);
+        }
+        rest = after;
+    }
 }
 
 /// Whether `c` is a digit of hex, or of either alphabet of base64.
@@ -68,6 +91,12 @@ pub(super) fn is_typed(text: &[u8]) -> bool {
     plausible && str::from_utf8(text).is_ok_and(|text| text.chars().all(fits))
 }
 
+/// Whether a control byte stands before the end, as in no text, not even a C string.
+pub(super) fn is_binary(text: &[u8]) -> bool {
+    let has_control = text.iter().rev().skip(1).fold(false, |any, &c| any | (c < b'\t'));
+    declassify(has_control, "whether a key file is text is no secret")
+}
+
 /// Drops spaces of every kind, the escapes `\n`, `\r` and `\t`, and the backslash of `\/`.
 pub(super) fn squeeze(text: &[u8]) -> Bytes {
     let mut rest = text;
@@ -115,9 +144,15 @@ fn from_hex(digits: &[u8]) -> Option<Bytes> {
     Some(bytes)
 }
 
-/// The bytes that hex or base64 text may spell, likeliest reading first. The second and later
-/// readings leave out lines of prose above and below.
-pub(super) fn readings(text: &[u8]) -> impl Iterator<Item = (Bytes, Encoding)> {
+/// Hex, or else base64.
+pub(super) fn decode(digits: &[u8]) -> Option<(Bytes, Encoding)> {
+    let hex = from_hex(digits).map(|bytes| (bytes, Encoding::Hex));
+    hex.or_else(|| Some((from_base64(digits)?, Encoding::Base64)))
+}
+
+/// The digits that a text may consist of, out of any quotes, likeliest reading first. The second and
+/// later readings leave out lines of prose above and below.
+pub(super) fn readings(text: &[u8]) -> impl Iterator<Item = Bytes> {
     let is_data = |line: &&[u8]| {
         let line = line.trim_ascii();
         line.iter().all(|&c| is_digit(c) || c == b'=' || c == b':')
@@ -129,12 +164,8 @@ pub(super) fn readings(text: &[u8]) -> impl Iterator<Item = (Bytes, Encoding)> {
         squeeze(&collect(text.len(), lines().flatten().copied())),
         squeeze(&collect(text.len(), long_lines.flatten().copied())),
     ];
-    candidates.into_iter().filter(|digits| !digits.is_empty()).filter_map(|digits| {
-        let digits = digits
-            .strip_prefix(b"\"")
-            .and_then(|digits| digits.strip_suffix(b"\""))
-            .unwrap_or(&digits);
-        let hex = from_hex(digits).map(|bytes| (bytes, Encoding::Hex));
-        hex.or_else(|| Some((from_base64(digits)?, Encoding::Base64)))
+    candidates.into_iter().filter(|digits| !digits.is_empty()).map(|digits| match &digits[..] {
+        [b'"', quoted @ .., b'"'] => Zeroizing::new(quoted.to_vec()),
+        _ => digits,
     })
 }

@@ -1,0 +1,95 @@
+//! Making tokens.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use base64::Engine;
+use serde::Serialize;
+
+use super::BASE64URL;
+use crate::{Error, SigningKey};
+
+/// Makes tokens. Their header has the key's `alg`, and its thumbprint as `kid`.
+#[derive(Debug)]
+#[must_use]
+pub struct Signer<'a> {
+    signer: crate::Signer<'a>,
+    header: Header,
+    is_detached: bool,
+}
+
+#[derive(Debug, Serialize)]
+struct Header {
+    alg: &'static str,
+    kid: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    typ: Option<String>,
+}
+
+impl<'a> Signer<'a> {
+    /// A hedged signer on one thread.
+    pub fn new(key: &'a SigningKey) -> Result<Self, Error> {
+        let header =
+            Header { alg: key.algorithm().name(), kid: key.0.public.thumbprint()?, typ: None };
+        Ok(Self { signer: key.signing(), header, is_detached: false })
+    }
+
+    /// Sets the header's `kid`.
+    pub fn kid(mut self, kid: impl Into<String>) -> Self {
+        self.header.kid = kid.into();
+        self
+    }
+
+    /// Sets the header's `typ`, such as `JWT`.
+    pub fn typ(mut self, typ: impl Into<String>) -> Self {
+        self.header.typ = Some(typ.into());
+        self
+    }
+
+    /// Leaves each payload out of its token, to travel apart (RFC 7515, appendix F).
+    pub fn detached(self) -> Self {
+        Self { is_detached: true, ..self }
+    }
+
+    /// As [`crate::Signer::deterministic`].
+    pub fn deterministic(self) -> Self {
+        Self { signer: self.signer.deterministic(), ..self }
+    }
+
+    /// As [`crate::Signer::verify_after_signing`].
+    pub fn verify_after_signing(self, verify: bool) -> Self {
+        Self { signer: self.signer.verify_after_signing(verify), ..self }
+    }
+
+    /// As [`crate::Signer::threads`].
+    pub fn threads(self, count: usize) -> Self {
+        Self { signer: self.signer.threads(count), ..self }
+    }
+
+    /// The token for one payload.
+    pub fn sign(&self, payload: impl AsRef<[u8]>) -> Result<String, Error> {
+        Ok(self.sign_batch([payload])?.remove(0))
+    }
+
+    /// The token for each payload, in order.
+    pub fn sign_batch(
+        &self,
+        payloads: impl IntoIterator<Item: AsRef<[u8]>>,
+    ) -> Result<Vec<String>, Error> {
+        let header =
+            serde_json::to_vec(&self.header).map_err(|why| Error::Token(why.to_string()))?;
+        let header = BASE64URL.encode(header);
+        let signing_input = |payload| format!("{header}.{}", BASE64URL.encode(payload));
+        let mut tokens: Vec<_> = payloads.into_iter().map(signing_input).collect();
+        let signatures = self.signer.sign_batch(&tokens)?;
+        for (token, signature) in tokens.iter_mut().zip(&signatures) {
+            if self.is_detached {
+                *token = format!("{header}.");
+            }
+            token.push('.');
+            BASE64URL.encode_string(signature, token);
+        }
+        Ok(tokens)
+    }
+}
