@@ -51,7 +51,7 @@ impl<'a> KeyPairFiles<'a> {
             Staged::write_durably(&self.args.output, private, Access::Private)?,
             Staged::write_durably(&self.public, public, Access::Shared)?,
         ];
-        staging::commit(&files, self.args.force)?;
+        staging::commit_durably(&files, self.args.force)?;
 
         let (private, public) = (&self.args.output, &self.public);
         let mut fields = json!({ "algorithm": algorithm, "private": private.to_string_lossy(), "public": public.to_string_lossy() });

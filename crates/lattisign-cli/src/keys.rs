@@ -1,44 +1,90 @@
-//! Loading keys and passphrases, with errors that say the way out.
+//! Loading keys, with errors that say the way out.
 
-use std::io::IsTerminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use lattisign::keyfile::{Kdf, KeyFile, KeyFileError, MAX_FILE_LEN, Reader};
-use lattisign::{Error, SigningKey, Zeroizing};
+use anyhow::{Result, anyhow};
+use lattisign::keyfile::{KeyFile, KeyFileError, MAX_SET_LEN, Quirk, Reader};
+use lattisign::{Error, KeySet, SigningKey, Zeroizing};
 
-use crate::args::{self, Common, Encryption, KeyHints};
+use crate::args::{Common, KeyHints};
 use crate::family::Family;
 use crate::input;
-use crate::terminal::shown;
+use crate::passphrase::{self, Passphrase};
+use crate::terminal::{note, shown};
 
-type Passphrase = Zeroizing<Vec<u8>>;
-
-const MAX_PASSPHRASE: usize = 4096;
+pub fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
+    input::read_secret(path, MAX_SET_LEN)
+}
 
 pub fn load(path: &Path, hints: &KeyHints) -> Result<KeyFile> {
-    parse(path, &input::read_secret(path, MAX_FILE_LEN)?, hints)
+    parse(path, &read(path)?, hints)
 }
 
 pub fn parse(path: &Path, bytes: &[u8], hints: &KeyHints) -> Result<KeyFile> {
-    let mut reader = Reader::new();
-    if let Some(algorithm) = hints.algorithm {
-        reader = reader.algorithm(algorithm);
-    }
-    if let Some(kid) = &hints.kid {
-        reader = reader.kid(kid);
-    }
-    let passphrase = hints.passphrase_file.as_deref().map(read_passphrase).transpose()?;
-    let mut result =
-        passphrase.as_ref().map_or(reader, |passphrase| reader.passphrase(passphrase)).read(bytes);
-    if matches!(result, Err(Error::KeyFile(KeyFileError::PassphraseNeeded))) && can_ask() {
-        result = reader.passphrase(&ask(&format!("Passphrase for {}: ", shown(path)))?).read(bytes);
-    }
-    result.map_err(|error| Family::Signing.refuse(path, bytes, explain(path, error)))
+    let file = Opener::new(hints)?.open(path, bytes, |reader| reader.read(bytes))?;
+    warn_of_purpose(path, &file);
+    Ok(file)
 }
 
 pub fn load_private(common: &Common) -> Result<SigningKey> {
-    load(&common.key, &common.hints)?.signing_key().map_err(|error| explain(&common.key, error))
+    let path = common.key()?;
+    load(path, &common.hints)?.signing_key().map_err(|error| explain(path, error))
+}
+
+/// Every key in these files.
+pub fn load_set(paths: &[PathBuf], hints: &KeyHints) -> Result<KeySet> {
+    let opener = Opener::new(hints)?;
+    let mut all = Vec::new();
+    for path in paths {
+        let bytes = read(path)?;
+        let files = opener.open(path, &bytes, |reader| reader.read_all(&bytes))?;
+        files.iter().take(1).for_each(|file| warn_of_purpose(path, file));
+        all.extend(files);
+    }
+    Ok(all.into_iter().collect())
+}
+
+fn warn_of_purpose(path: &Path, file: &KeyFile) {
+    if let Some(quirk @ Quirk::NotForSignatures) = file.quirk() {
+        note(format_args!("lattisign: warning: {}: {quirk}", shown(path)));
+    }
+}
+
+/// The hints, with the passphrase's file read once for all keys.
+struct Opener<'a> {
+    hints: &'a KeyHints,
+    passphrase: Option<Passphrase>,
+}
+
+impl<'a> Opener<'a> {
+    fn new(hints: &'a KeyHints) -> Result<Self> {
+        let passphrase = hints.passphrase_file.as_deref().map(passphrase::read).transpose()?;
+        Ok(Self { hints, passphrase })
+    }
+
+    fn open<T>(
+        &self,
+        path: &Path,
+        bytes: &[u8],
+        read: impl Fn(Reader) -> Result<T, Error>,
+    ) -> Result<T> {
+        let reader = self.hints.algorithm.into_iter().fold(Reader::new(), Reader::algorithm);
+        let reader = self.hints.kid.as_deref().into_iter().fold(reader, Reader::kid);
+        let given = self.passphrase.as_ref();
+        let mut result = read(given.map_or(reader, |given| reader.passphrase(given.as_bytes())));
+        if matches!(result, Err(Error::KeyFile(KeyFileError::PassphraseNeeded)))
+            && passphrase::can_ask()
+        {
+            let typed = passphrase::ask(&format!("Passphrase for {}: ", shown(path)))?;
+            result = read(reader.passphrase(typed.as_bytes()));
+        }
+        result.map_err(|error| match (&error, given.and_then(Passphrase::pitfall)) {
+            (Error::KeyFile(KeyFileError::WrongPassphrase), Some(pitfall)) => {
+                anyhow!("{}: {error}; {pitfall}", shown(path))
+            }
+            _ => Family::Signing.refuse(path, bytes, explain(path, error)),
+        })
+    }
 }
 
 /// Names the file, and adds what to do.
@@ -48,7 +94,9 @@ pub fn explain(path: &Path, error: Error) -> anyhow::Error {
         Error::KeyFile(KeyFileError::PassphraseNeeded) => {
             "; give it with --passphrase-file, or run this on a terminal"
         }
-        Error::KeyFile(KeyFileError::Ambiguous(_)) => "; keep one to a file",
+        Error::KeyFile(KeyFileError::Ambiguous(_)) => {
+            "; keep one to a file, and to verify give each its own -k"
+        }
         Error::KeyFile(KeyFileError::KidNeeded(_)) => "; choose one with --kid",
         Error::KeyFile(KeyFileError::Foreign(_)) => {
             "; make one with `lattisign keygen -o NAME.key`"
@@ -61,53 +109,4 @@ pub fn explain(path: &Path, error: Error) -> anyhow::Error {
         _ => "",
     };
     anyhow!("{}: {error}{advice}", shown(path))
-}
-
-/// The first line, without the marks that editors add.
-pub fn read_passphrase(path: &Path) -> Result<Passphrase> {
-    let text = input::read_secret_text(path, MAX_PASSPHRASE + 1)?;
-    let line = text.split(|&c| c == b'\n').next().unwrap_or_default();
-    let line = line.strip_suffix(b"\r").unwrap_or(line);
-    ensure!(
-        line.len() <= MAX_PASSPHRASE,
-        "{}: a passphrase has at most {MAX_PASSPHRASE} bytes",
-        shown(path)
-    );
-    Ok(Zeroizing::new(line.to_vec()))
-}
-
-fn can_ask() -> bool {
-    std::io::stdin().is_terminal() || std::io::stderr().is_terminal()
-}
-
-fn ask(prompt: &str) -> Result<Passphrase> {
-    let typed = rpassword::prompt_password(prompt)
-        .context("cannot ask for the passphrase; put it in a file")?;
-    Ok(Zeroizing::new(typed.into_bytes()))
-}
-
-/// The passphrase and the hash to encrypt a key with, if the user asked for that.
-pub fn new_passphrase(
-    file: Option<&Path>,
-    encryption: &Encryption,
-) -> Result<Option<(Passphrase, Kdf)>> {
-    let passphrase = match file {
-        Some(path) => read_passphrase(path)?,
-        None if encryption.encrypt => {
-            ensure!(
-                can_ask(),
-                "--encrypt needs a terminal: put the passphrase in a file instead (see --help)"
-            );
-            let typed = ask("New passphrase: ")?;
-            ensure!(typed == ask("The same again: ")?, "the two passphrases differ");
-            typed
-        }
-        None => return Ok(None),
-    };
-    ensure!(!passphrase.is_empty(), "the new passphrase is empty");
-    let kdf = match encryption.kdf {
-        None | Some(args::Kdf::Pbkdf2) => Kdf::Pbkdf2,
-        Some(args::Kdf::Scrypt) => Kdf::Scrypt,
-    };
-    Ok(Some((passphrase, kdf)))
 }

@@ -7,12 +7,14 @@ mod commands;
 mod context;
 mod family;
 mod input;
+mod interrupt;
 mod key_pair;
 mod keys;
 mod lines;
 mod manifest;
 mod output;
 mod overwrite;
+mod passphrase;
 mod plugin;
 mod progress;
 mod report;
@@ -29,6 +31,8 @@ use crate::args::Cli;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub use crate::manifest::Manifest;
+#[doc(hidden)]
+pub use crate::passphrase::Passphrase;
 use crate::terminal::note;
 
 /// How a command turned out.

@@ -24,6 +24,12 @@ pub struct Lines<'a> {
     /// The part of the buffer that is read and not yet handed out.
     unread: Range<usize>,
     ended: bool,
+    /// Whether a CR alone ends a line.
+    ends_at_cr: bool,
+    /// Whether the last line ended at a CR, whose LF may follow.
+    after_cr: bool,
+    /// The input's first bytes.
+    start: Vec<u8>,
     /// How many lines have been handed out.
     count: usize,
 }
@@ -34,17 +40,41 @@ impl<'a> Lines<'a> {
         Ok(Self::new(path, input::open(path)?))
     }
 
-    /// Text, as [`input::open_text`] reads it.
+    /// Text, as [`input::open_text`] reads it. A CR alone ends a line too.
     pub fn text(path: &'a Path) -> Result<Self> {
-        Ok(Self::new(path, input::open_text(path)?))
+        Ok(Self { ends_at_cr: true, ..Self::new(path, input::open_text(path)?) })
     }
 
     fn new(path: &'a Path, reader: Box<dyn Read>) -> Self {
-        Self { path, reader, buffer: vec![0; READ_LEN], unread: 0..0, ended: false, count: 0 }
+        Self {
+            path,
+            reader,
+            buffer: vec![0; READ_LEN],
+            unread: 0..0,
+            ended: false,
+            ends_at_cr: false,
+            after_cr: false,
+            start: Vec::new(),
+            count: 0,
+        }
     }
 
     pub fn count(&self) -> usize {
         self.count
+    }
+
+    /// What the first bytes show to be wrong with taking this input line by line, as a clause.
+    pub fn oddity(&self) -> Option<String> {
+        let path = shown(self.path);
+        if let Some(program) = input::compressor(&self.start) {
+            return Some(format!("{path} is compressed with {program}, so unpack it first"));
+        }
+        if input::utf16(&self.start).is_some() {
+            return Some(format!("{path} is in UTF-16, and records are taken byte for byte"));
+        }
+        let has_only_cr = self.start.contains(&b'\r') && !self.start.contains(&b'\n');
+        (has_only_cr && !self.ends_at_cr && self.count == 1)
+            .then(|| format!("{path} has bare CRs, and only LF or CRLF ends a record"))
     }
 
     /// The lines that are at hand, without their LF or CRLF: at least one, until the input ends.
@@ -63,7 +93,11 @@ impl<'a> Lines<'a> {
         let mut batch = Vec::new();
         while batch.len() < most && !self.unread.is_empty() {
             let rest = &self.buffer[self.unread.clone()];
-            let (line, len) = match memchr::memchr(b'\n', rest) {
+            if std::mem::take(&mut self.after_cr) && rest[0] == b'\n' {
+                self.unread.start += 1;
+                continue;
+            }
+            let (line, len) = match self.line_end(rest) {
                 Some(end) => (rest[..end].strip_suffix(b"\r").unwrap_or(&rest[..end]), end + 1),
                 None if self.ended => (rest, rest.len()),
                 None => break,
@@ -71,17 +105,33 @@ impl<'a> Lines<'a> {
             self.count += 1;
             ensure!(line.len() <= MAX_LINE, self.too_long(self.count));
             self.unread.start += len;
+            self.after_cr = self.ends_at_cr && rest[len - 1] == b'\r';
             batch.push(line);
         }
         Ok(batch)
     }
 
+    fn line_end(&self, bytes: &[u8]) -> Option<usize> {
+        match self.ends_at_cr {
+            true => memchr::memchr2(b'\n', b'\r', bytes),
+            false => memchr::memchr(b'\n', bytes),
+        }
+    }
+
     /// Reads until the buffer holds a whole line, or the input ends.
     fn await_line(&mut self) -> Result<()> {
         let mut searched = self.unread.start;
-        while !self.ended
-            && memchr::memchr(b'\n', &self.buffer[searched..self.unread.end]).is_none()
-        {
+        loop {
+            if !self.unread.is_empty()
+                && std::mem::take(&mut self.after_cr)
+                && self.buffer[searched] == b'\n'
+            {
+                self.unread.start += 1;
+                searched += 1;
+            }
+            if self.ended || self.line_end(&self.buffer[searched..self.unread.end]).is_some() {
+                break;
+            }
             ensure!(self.unread.len() <= MAX_LINE + 1, self.too_long(self.count + 1));
             if self.unread.start > 0 {
                 self.buffer.copy_within(self.unread.clone(), 0);
@@ -97,6 +147,9 @@ impl<'a> Lines<'a> {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) => return Err(error).with_context(|| input::cannot_read(self.path)),
             }
+        }
+        if self.count == 0 {
+            self.start = self.buffer[self.unread.clone()].iter().copied().take(4096).collect();
         }
         Ok(())
     }
@@ -130,8 +183,13 @@ mod tests {
     }
 
     fn split(bytes: &[u8], step: usize) -> Result<Vec<Vec<u8>>> {
+        split_with(false, bytes, step)
+    }
+
+    fn split_with(ends_at_cr: bool, bytes: &[u8], step: usize) -> Result<Vec<Vec<u8>>> {
         let reader = Trickle(std::io::Cursor::new(bytes.to_vec()), step);
-        let (mut lines, mut all) = (Lines::new(Path::new("log"), Box::new(reader)), Vec::new());
+        let mut lines = Lines { ends_at_cr, ..Lines::new(Path::new("log"), Box::new(reader)) };
+        let mut all = Vec::new();
         while let Some(batch) = lines.next_batch(1)? {
             all.extend(batch.into_iter().map(<[u8]>::to_vec));
         }
@@ -152,6 +210,9 @@ mod tests {
                             .eq(text.lines().map(str::as_bytes)),
                         "{text:?}"
                     );
+                    let unix = text.replace("\r\n", "\n").replace('\r', "\n");
+                    let lines = split_with(true, text.as_bytes(), step).unwrap();
+                    assert!(lines.iter().eq(unix.lines().map(str::as_bytes)), "{text:?}");
                 }
             }
         }

@@ -1,15 +1,55 @@
-//! The list of a folder's digests, in the format of `sha512sum`.
+//! The list of a folder's digests. We write `sha512sum`'s format, and read its kin's too.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
+use sha2::digest::DynDigest;
+use sha2::{Sha256, Sha384, Sha512};
 
 use crate::terminal::escaped;
 
 /// About a million files.
 pub const MAX_LEN: usize = 256 << 20;
 
-pub type Digest = [u8; 64];
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hash {
+    Sha256 = 256,
+    Sha384 = 384,
+    Sha512 = 512,
+}
+
+impl Hash {
+    const ALL: [Self; 3] = [Self::Sha256, Self::Sha384, Self::Sha512];
+
+    pub fn digest(
+        self,
+        feed: impl FnOnce(&mut dyn DynDigest) -> std::io::Result<()>,
+    ) -> std::io::Result<Digest> {
+        let state: &mut dyn DynDigest = match self {
+            Self::Sha256 => &mut Sha256::default(),
+            Self::Sha384 => &mut Sha384::default(),
+            Self::Sha512 => &mut Sha512::default(),
+        };
+        feed(state)?;
+        let mut bytes = vec![0; state.output_size()];
+        state.finalize_into_reset(&mut bytes).map_err(std::io::Error::other)?;
+        Ok(Digest { hash: self, bytes })
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Digest {
+    pub hash: Hash,
+    bytes: Vec<u8>,
+}
+
+impl Digest {
+    /// Its length tells the hash.
+    fn from_hex(digits: &[u8]) -> Option<Self> {
+        let hash = Hash::ALL.into_iter().find(|&hash| hash as usize == 4 * digits.len())?;
+        Some(Self { hash, bytes: hex::decode(digits).ok()? })
+    }
+}
 
 /// Digests by name. A name is a path from the folder, with `/` between its parts.
 #[derive(Debug, Default, PartialEq)]
@@ -28,7 +68,7 @@ impl Manifest {
             if name.iter().any(|&byte| letter(byte).is_some()) {
                 text.push(b'\\');
             }
-            text.extend(hex::encode(digest).bytes());
+            text.extend(hex::encode(&digest.bytes).bytes());
             // `sha512sum -c` would take a bare dash for standard input.
             text.extend(if name == b"-" { "  ./" } else { "  " }.bytes());
             for &byte in name {
@@ -58,14 +98,9 @@ impl Manifest {
     fn add_line(&mut self, line: &[u8]) -> Result<()> {
         let (has_escapes, line) =
             line.strip_prefix(b"\\").map_or((false, line), |rest| (true, rest));
-        let mut digest = [0; 64];
-        let name = match line.split_at_checked(128) {
-            Some((digits, [b' ', b' ' | b'*', name @ ..]))
-                if hex::decode_to_slice(digits, &mut digest).is_ok() =>
-            {
-                name
-            }
-            _ => bail!("it is not a SHA-512 digest, two spaces and a name"),
+        let parts = if line.starts_with(b"SHA") { split_tagged(line) } else { split_plain(line) };
+        let Some((digest, name)) = parts else {
+            bail!("it is not a SHA-256, -384 or -512 digest with a name, as sha512sum writes them")
         };
         let name = name.strip_prefix(b"./").unwrap_or(name);
         let name = if has_escapes { unescape(name)? } else { name.to_vec() };
@@ -82,6 +117,23 @@ impl Manifest {
         ensure!(self.0.insert(name, digest).is_none(), "the path {shown} is repeated");
         Ok(())
     }
+}
+
+/// `DIGEST  NAME`, or `DIGEST *NAME`.
+fn split_plain(line: &[u8]) -> Option<(Digest, &[u8])> {
+    let (digits, rest) = line.split_at(line.iter().position(|&byte| byte == b' ')?);
+    let [b' ', b' ' | b'*', name @ ..] = rest else { return None };
+    Some((Digest::from_hex(digits)?, name))
+}
+
+/// `SHA256 (NAME) = DIGEST`, as `--tag` and the BSDs write it, or OpenSSL's `SHA2-256(NAME)= DIGEST`.
+fn split_tagged(line: &[u8]) -> Option<(Digest, &[u8])> {
+    let (tag, rest) = line.split_at(line.iter().position(|&byte| byte == b'(')?);
+    let (name, rest) = rest.split_at(rest.iter().rposition(|&byte| byte == b')')?);
+    let digits = rest[1..].trim_ascii().strip_prefix(b"=")?;
+    let digest = Digest::from_hex(digits.trim_ascii())?;
+    let tags = ["SHA", "SHA2-"].map(|family| format!("{family}{}", digest.hash as usize));
+    tags.iter().any(|known| known.as_bytes() == tag.trim_ascii()).then(|| (digest, &name[1..]))
 }
 
 fn unescape(name: &[u8]) -> Result<Vec<u8>> {

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::input::is_dash;
-use crate::progress;
 use crate::staging::{self, Access, Staged};
+use crate::terminal::{counted, shown};
+use crate::{interrupt, progress};
 
 /// Standard output, a device or pipe, or a file that appears only when it is finished.
 pub struct Output {
@@ -80,8 +81,21 @@ impl Output {
         progress::aside(|| self.writer.flush()).with_context(|| self.cannot_write())
     }
 
+    /// As [`Self::flush`], once `count` of a stream's results are written. A file would lose them to an interrupt.
+    pub fn pass_on(&mut self, count: usize, noun: &str) -> Result<()> {
+        if let Some(path) = self.path().filter(|_| self.staged.is_some()) {
+            interrupt::set_last_words(Some(format!(
+                "lattisign: stopped, so {} was not written, and {} dropped; standard output, without -o, keeps each as it is made",
+                shown(path),
+                counted(count, noun) + if count == 1 { " was" } else { " were" }
+            )));
+        }
+        self.flush()
+    }
+
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
+        interrupt::set_last_words(None);
         staging::commit(self.staged.as_slice(), true)
     }
 
@@ -89,7 +103,7 @@ impl Output {
     pub fn finish_durably(mut self, replace: bool) -> Result<()> {
         self.flush()?;
         self.staged.iter().try_for_each(Staged::sync)?;
-        staging::commit(self.staged.as_slice(), replace)
+        staging::commit_durably(self.staged.as_slice(), replace)
     }
 
     pub fn cannot_write(&self) -> String {

@@ -25,9 +25,16 @@ impl Report {
             self.pending += if self.results == 0 { "{\"results\":[\n" } else { ",\n" };
             self.pending += &terminal::json(&entry);
         } else if let Some(line) = line {
-            self.pending += &(terminal::escaped(line.as_bytes()) + "\n");
+            self.add_line(&line);
         }
         self.results += 1;
+    }
+
+    /// A line for people, of which the JSON has no need.
+    pub fn add_line(&mut self, line: &str) {
+        if !self.json {
+            self.pending += &(terminal::escaped(line.as_bytes()) + "\n");
+        }
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -39,9 +46,8 @@ impl Report {
         if self.json {
             summary["ok"] = (outcome == Outcome::Success).into();
             self.close(&summary);
-        } else {
-            self.pending += &(terminal::escaped(line.as_bytes()) + "\n");
         }
+        self.add_line(line);
         self.finished = true;
         self.flush().map(|()| outcome)
     }

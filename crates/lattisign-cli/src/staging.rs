@@ -5,51 +5,48 @@ use std::ffi::OsString;
 use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempPath;
 
-use crate::terminal::shown;
+use crate::interrupt;
+use crate::terminal::{counted, note, shown};
 
 /// The hidden files, by path. Whoever removes one from here deletes or renames it.
 static HIDDEN: Mutex<BTreeMap<OsString, TempPath>> = Mutex::new(BTreeMap::new());
 
+/// How a hidden file's name starts.
+const PREFIX: &str = ".lattisign-";
+
 fn hidden() -> MutexGuard<'static, BTreeMap<OsString, TempPath>> {
-    static WATCH: Once = Once::new();
-    WATCH.call_once(delete_on_interrupt);
     HIDDEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-#[cfg(unix)]
-fn delete_on_interrupt() {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
-    use std::io::IsTerminal;
-
-    // Without a terminal this may be under `nohup`, whose point is to ignore a hang-up.
-    let hang_up = io::stderr().is_terminal().then_some(SIGHUP);
-    let watched = [SIGINT, SIGQUIT, SIGTERM, SIGXFSZ].into_iter().chain(hang_up);
-    let Ok(mut signals) = signal_hook::iterator::Signals::new(watched) else { return };
-    std::thread::spawn(move || {
-        // Past the limit on file size, the write itself fails, and is reported.
-        for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-            // The lock is held to the end, so that no file is made or renamed after this.
-            let mut hidden = hidden();
-            hidden.clear();
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
-        }
-    });
+/// Deletes the hidden files. While the result lives, no file is made or renamed.
+pub fn abandon() -> impl Sized {
+    let mut hidden = hidden();
+    hidden.clear();
+    hidden
 }
 
-#[cfg(windows)]
-fn delete_on_interrupt() {
-    /// Windows's own code for a program ended by Ctrl-C.
-    const INTERRUPTED: i32 = 0xc000_013a_u32 as i32;
-    let _ = ctrlc::set_handler(|| {
-        let mut hidden = hidden();
-        hidden.clear();
-        std::process::exit(INTERRUPTED);
-    });
+/// Whether a run that was killed may have left this file: one of this program's, or of `sign_parquet`'s.
+pub fn is_unfinished(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.strip_prefix(PREFIX.as_bytes()).is_some_and(|random| {
+        matches!(random.len(), 6 | 32) && random.iter().all(u8::is_ascii_alphanumeric)
+    })
+}
+
+/// Says that these files, for which [`is_unfinished`] holds, were not signed.
+pub fn note_unfinished(paths: &[PathBuf]) {
+    if let Some(first) = paths.first() {
+        note(format_args!(
+            "lattisign: left out {} that an interrupted run seems to have left, such as {}: delete or rename each, or verifying will report it",
+            counted(paths.len(), "unfinished file"),
+            shown(first)
+        ));
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,9 +95,10 @@ impl Staged {
             options.mode(if access == Access::Private { 0o600 } else { shared });
         }
 
+        interrupt::watch()?;
         let mut files = hidden();
         let made = tempfile::Builder::new()
-            .prefix(".lattisign-")
+            .prefix(PREFIX)
             .make_in(parent(target), |path| options.open(path));
         let (file, path) = made.with_context(|| cannot_write(target))?.into_parts();
         let staged = Self { hidden: path.as_os_str().into(), target: target.into() };
@@ -131,6 +129,26 @@ impl Staged {
             .and_then(|file| file.sync_all())
             .with_context(|| cannot_write(&self.target))
     }
+
+    fn rename(&self, hidden: &mut BTreeMap<OsString, TempPath>, replace: bool) -> Result<()> {
+        let path = hidden.remove(&self.hidden).with_context(|| cannot_write(&self.target))?;
+        let renamed =
+            if replace { path.persist(&self.target) } else { path.persist_noclobber(&self.target) };
+        renamed.map_err(|failure| failure.error).with_context(|| cannot_write(&self.target))
+    }
+
+    /// Puts the names in the target's folder on the disk, where the system has a way.
+    fn sync_folder(&self) -> Result<()> {
+        use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+
+        match File::open(parent(&self.target)).and_then(|folder| folder.sync_all()) {
+            // Windows, a folder that may not be listed, and some network file systems.
+            Err(error) if matches!(error.kind(), PermissionDenied | InvalidInput | Unsupported) => {
+                Ok(())
+            }
+            synced => synced.with_context(|| cannot_write(&self.target)),
+        }
+    }
 }
 
 impl Drop for Staged {
@@ -142,11 +160,22 @@ impl Drop for Staged {
 /// Gives the files their names. An interrupt waits until all have them.
 pub fn commit(files: &[Staged], replace: bool) -> Result<()> {
     let mut hidden = hidden();
+    files.iter().try_for_each(|file| file.rename(&mut hidden, replace))
+}
+
+/// As [`commit`], for a file and those that follow from it, as a public key does from a private one.
+/// A crash or a power cut may leave the later ones missing, but never old ones beside the new first.
+pub fn commit_durably(files: &[Staged], replace: bool) -> Result<()> {
+    let mut hidden = hidden();
+    for file in
+        files.iter().skip(1).filter(|file| replace && file.target.symlink_metadata().is_ok())
+    {
+        std::fs::remove_file(&file.target).with_context(|| cannot_write(&file.target))?;
+        file.sync_folder()?;
+    }
     for file in files {
-        let path = hidden.remove(&file.hidden).with_context(|| cannot_write(&file.target))?;
-        let renamed =
-            if replace { path.persist(&file.target) } else { path.persist_noclobber(&file.target) };
-        renamed.map_err(|failure| failure.error).with_context(|| cannot_write(&file.target))?;
+        file.rename(&mut hidden, replace)?;
+        file.sync_folder()?;
     }
     Ok(())
 }

@@ -1,11 +1,13 @@
 //! The command line's grammar and help.
 
 pub mod compact;
+pub mod jws;
+pub mod key;
 pub mod mlwr;
 pub mod serve;
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::thread::available_parallelism;
 
@@ -47,14 +49,17 @@ Examples:
 Examples:
   lattisign verify -k my.pub app.tar.gz                    reads app.tar.gz.sig
   lattisign verify -k my.pub --lines -s log.sigs log       names each line that fails
-  lattisign verify -k my.pub --manifest dist/SHA512SUMS dist")]
+  lattisign verify -k my.pub --manifest dist/SHA512SUMS dist
+  lattisign verify -k old.pub -k new.pub app.tar.gz        under either key")]
     Verify(Verify),
+    /// Compute a file's external μ: the 64 bytes that a signer needs in place of the file
+    Mu(Mu),
     /// Sign and verify compact JWS tokens (RFC 9964), one to a line
     #[command(subcommand)]
-    Jws(Jws),
+    Jws(jws::Jws),
     /// Inspect and convert key files
     #[command(subcommand)]
-    Key(Key),
+    Key(key::Key),
     /// Sign and verify over HTTP, with the API of Vault's and OpenBao's Transit
     #[command(after_help = serve::HELP)]
     Serve(serve::Serve),
@@ -139,9 +144,10 @@ pub struct KeyHints {
 /// What every signing and verifying command takes.
 #[derive(Args)]
 pub struct Common {
-    /// The key file, in any form. To verify, a certificate or the private key serves too
-    #[arg(short, long, value_name = "KEY")]
-    pub key: PathBuf,
+    /// The key file, in any form. To verify, a certificate or the private key serves too, and
+    /// several -k or a JWK set mean any of their keys
+    #[arg(short, long = "key", value_name = "KEY", required = true)]
+    pub keys: Vec<PathBuf>,
     /// The most threads to use [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -153,6 +159,12 @@ pub struct Common {
 }
 
 impl Common {
+    /// The one key that signing takes.
+    pub fn key(&self) -> anyhow::Result<&Path> {
+        anyhow::ensure!(self.keys.len() == 1, "signing takes one -k, not {}", self.keys.len());
+        Ok(&self.keys[0])
+    }
+
     pub fn threads(&self) -> usize {
         // Asking the system means reading files.
         static CORES: LazyLock<usize> =
@@ -167,10 +179,53 @@ pub struct Binding {
     /// The signatures' purpose, in up to 255 bytes [default: empty for files, lattisign-lines-v1 for
     /// --lines, lattisign-manifest-v1 for --manifest]
     #[arg(long, value_name = "TEXT")]
-    pub context: Option<String>,
+    context: Option<String>,
+    /// A context of any bytes, in hex
+    #[arg(long, value_name = "HEX", conflicts_with = "context", value_parser = from_hex)]
+    context_hex: Option<Box<[u8]>>,
     /// Use HashML-DSA with this hash, such as sha512 or shake256. Both sides must give it
     #[arg(long, value_name = "HASH")]
     pub prehash: Option<Prehash>,
+}
+
+impl Binding {
+    pub fn context(&self) -> Option<&[u8]> {
+        self.context_hex.as_deref().or(self.context.as_deref().map(str::as_bytes))
+    }
+}
+
+fn from_hex(digits: &str) -> Result<Box<[u8]>, hex::FromHexError> {
+    hex::decode(digits).map(Into::into)
+}
+
+/// What a file may hold in place of its message.
+#[derive(Args)]
+pub struct StandIn {
+    /// Each input is the message's --prehash digest already, as raw bytes, hex or base64
+    #[arg(long, requires = "prehash", conflicts_with_all = ["lines", "manifest"])]
+    pub digest: bool,
+    /// Each input is a 64-byte external μ, which `lattisign mu` makes. It holds its own context
+    #[arg(long, conflicts_with_all = ["lines", "manifest", "context", "context_hex", "prehash", "digest"])]
+    pub mu: bool,
+}
+
+#[derive(Args)]
+pub struct Mu {
+    /// The message, or - for standard input
+    pub file: PathBuf,
+    /// The signer's public key
+    #[arg(short, long, value_name = "KEY")]
+    pub key: PathBuf,
+    /// Where the 64 raw bytes go [default: standard output, as hex if that is a terminal]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub binding: Binding,
+    /// Let the output replace a file that holds no μ
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub hints: KeyHints,
 }
 
 #[derive(Args)]
@@ -190,6 +245,8 @@ pub struct Sign {
     #[command(flatten)]
     pub binding: Binding,
     #[command(flatten)]
+    pub stand_in: StandIn,
+    #[command(flatten)]
     pub manner: Manner,
     /// Let the output replace a file that holds no signatures
     #[arg(long)]
@@ -206,110 +263,18 @@ pub struct Verify {
     /// Verify each line of one file against the list that -s names
     #[arg(long, requires = "signature")]
     pub lines: bool,
-    /// Verify LIST against LIST.sig, then one folder against LIST
+    /// Verify LIST against LIST.sig, then one whole folder or the files named against LIST
     #[arg(long, value_name = "LIST", conflicts_with = "lines")]
     pub manifest: Option<PathBuf>,
-    /// The signature of one file, as raw bytes, base64 or hex [default: PATH.sig]
+    /// The signature of one file, as raw bytes, base64, hex or vault:v1:… [default: PATH.sig]
     #[arg(short, long, value_name = "SIG")]
     pub signature: Option<PathBuf>,
     #[command(flatten)]
     pub binding: Binding,
     #[command(flatten)]
-    pub common: Common,
-}
-
-#[derive(Subcommand)]
-pub enum Jws {
-    /// Turn each line of FILE, as a payload, into a token
-    Sign(JwsSign),
-    /// Check the signature of each token in FILE, and write out the payloads. Claims such as exp,
-    /// nbf and aud are NOT checked
-    Verify(JwsFiles),
-}
-
-#[derive(Args)]
-pub struct JwsSign {
-    /// Add this "typ" to each header, such as JWT
-    #[arg(long, value_name = "TEXT")]
-    pub typ: Option<String>,
-    #[command(flatten)]
-    pub manner: Manner,
-    #[command(flatten)]
-    pub files: JwsFiles,
-}
-
-#[derive(Args)]
-pub struct JwsFiles {
-    /// The input, or - for standard input
-    pub file: PathBuf,
-    /// Where the output goes [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
-    pub output: Option<PathBuf>,
-    /// Let the output replace any file. Otherwise only new tokens replace old ones
-    #[arg(long)]
-    pub force: bool,
+    pub stand_in: StandIn,
     #[command(flatten)]
     pub common: Common,
-}
-
-#[derive(Subcommand)]
-pub enum Key {
-    /// Say what a key file is, its fingerprint, and which tools read it
-    Inspect(Inspect),
-    /// Write a key in another form
-    Convert(Convert),
-}
-
-#[derive(Args)]
-pub struct Inspect {
-    /// The key file, or - for standard input
-    pub file: PathBuf,
-    /// Report as JSON
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub hints: KeyHints,
-}
-
-#[derive(Args)]
-pub struct Convert {
-    /// The key file, or - for standard input
-    pub file: PathBuf,
-    /// The form to write
-    #[arg(long, value_name = "FORM")]
-    pub to: Target,
-    /// Where it goes [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
-    pub output: Option<PathBuf>,
-    /// Write DER rather than PEM
-    #[arg(long)]
-    pub der: bool,
-    /// Encrypt the result with this file's first line
-    #[arg(long, value_name = "FILE", group = "passphrase")]
-    pub new_passphrase_file: Option<PathBuf>,
-    #[command(flatten)]
-    pub encryption: Encryption,
-    /// Replace a file that exists
-    #[arg(long)]
-    pub force: bool,
-    #[command(flatten)]
-    pub hints: KeyHints,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Target {
-    /// PKCS#8 with the seed, for OpenSSL and Python's cryptography
-    Seed,
-    /// PKCS#8 with the expanded key, for OpenSSL and Java
-    Expanded,
-    /// PKCS#8 with both, for OpenSSL
-    Both,
-    /// The public key, as a SubjectPublicKeyInfo
-    Public,
-    /// A private JSON Web Key
-    Jwk,
-    /// A public JSON Web Key
-    PublicJwk,
 }
 
 /// Choices of the signer's that a verifier need not know.

@@ -5,7 +5,7 @@ use lattisign::SigningKey;
 
 use crate::args::Keygen;
 use crate::key_pair::KeyPairFiles;
-use crate::{Outcome, keys};
+use crate::{Outcome, passphrase};
 
 pub fn run(args: &Keygen) -> Result<Outcome> {
     let files = KeyPairFiles::check(&args.files, &args.passphrase_file)?;
@@ -15,7 +15,7 @@ pub fn run(args: &Keygen) -> Result<Outcome> {
         "{} keys are raw bytes, which cannot be encrypted",
         args.algorithm
     );
-    let encryption = keys::new_passphrase(args.passphrase_file.as_deref(), &args.encryption)?;
+    let encryption = passphrase::choose(args.passphrase_file.as_deref(), &args.encryption)?;
 
     let key = SigningKey::generate(args.algorithm)?;
     let (name, public) = (args.algorithm.name(), key.verifying_key());
@@ -23,8 +23,8 @@ pub fn run(args: &Keygen) -> Result<Outcome> {
     if !args.algorithm.is_ml_dsa() {
         return files.write(name, key.expanded(), public.as_bytes(), fingerprint);
     }
-    let writer = encryption
-        .iter()
-        .fold(key.export(), |writer, (passphrase, kdf)| writer.encrypt(passphrase, *kdf));
+    let writer = encryption.iter().fold(key.export(), |writer, (passphrase, kdf)| {
+        writer.encrypt(passphrase.as_bytes(), *kdf)
+    });
     files.write(name, writer.to_pem()?.as_bytes(), public.to_pem()?.as_bytes(), fingerprint)
 }

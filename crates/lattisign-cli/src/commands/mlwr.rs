@@ -39,6 +39,12 @@ pub fn describe(file: &[u8]) -> Result<Description> {
     Ok(Description { algorithm, holds, is_secret, fingerprints: vec![], command: "lattisign mlwr" })
 }
 
+/// The public key of each key in a file, one to a line.
+pub fn public_keys(path: &Path, file: &[u8]) -> Result<String> {
+    let keys = age::read_recipients(file).with_context(|| shown(path))?;
+    Ok(keys.iter().map(|key| format!("{key}\n")).collect())
+}
+
 pub fn encrypt(args: &Encrypt) -> Result<Outcome> {
     let recipients = load(&args.recipients, &args.files, age::read_recipients)?;
     let mut output = create_output(&args.files, &args.recipients, Access::Shared)?;

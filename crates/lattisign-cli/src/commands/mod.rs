@@ -8,6 +8,7 @@ mod jws;
 mod key;
 mod keygen;
 mod mlwr;
+mod mu;
 mod records;
 mod serve;
 
@@ -17,8 +18,10 @@ use anyhow::{Result, bail, ensure};
 use clap::CommandFactory;
 use serde_json::Value;
 
+use crate::args::jws::Jws;
+use crate::args::key::Key;
 use crate::args::mlwr::Mlwr;
-use crate::args::{Cli, Command, Common, Jws, Key};
+use crate::args::{Cli, Command, Common};
 use crate::output::{Output, print};
 use crate::overwrite::{protect, require_signatures};
 use crate::report::Report;
@@ -46,15 +49,14 @@ pub fn run(command: Command) -> Result<Outcome> {
                 inputs(&args.common, &args.paths).chain(&args.signature).chain(&args.manifest),
             )?;
             match (&args.manifest, &args.signature) {
-                (Some(list), _) => {
-                    folder::verify(&args, list, only(&args.paths, "--manifest takes one folder")?)
-                }
+                (Some(list), _) => folder::verify(&args, list),
                 (None, Some(list)) if args.lines => {
                     records::verify(&args, list, only(&args.paths, "--lines takes one file")?)
                 }
                 (None, _) => files::verify(&args),
             }
         }
+        Command::Mu(args) => mu::run(&args),
         Command::Jws(Jws::Sign(args)) => jws::sign(&args),
         Command::Jws(Jws::Verify(args)) => jws::verify(&args),
         Command::Key(Key::Inspect(args)) => key::inspect(&args),
@@ -81,7 +83,7 @@ fn only<'a>(paths: &'a [PathBuf], rule: &str) -> Result<&'a Path> {
 
 /// Every file that a command reads.
 fn inputs<'a>(common: &'a Common, paths: &'a [PathBuf]) -> impl Iterator<Item = &'a PathBuf> {
-    paths.iter().chain([&common.key]).chain(&common.hints.passphrase_file)
+    paths.iter().chain(&common.keys).chain(&common.hints.passphrase_file)
 }
 
 /// The output of a command that reads `paths`. Standard output cannot hold both it and JSON.

@@ -9,7 +9,7 @@ use lattisign_server::{Level, Options, Store, StoreOptions, Tls, Tokens};
 use crate::args::serve::{Log, Serve};
 use crate::staging::cannot_write;
 use crate::terminal::shown;
-use crate::{Outcome, input, keys};
+use crate::{Outcome, input};
 
 pub fn run(args: &Serve) -> Result<Outcome> {
     let files = [&args.token_file, &args.passphrase_file, &args.tls_cert, &args.tls_key];
@@ -20,7 +20,8 @@ pub fn run(args: &Serve) -> Result<Outcome> {
         Log::Info => Level::INFO,
         Log::Debug => Level::DEBUG,
     });
-    let passphrase = args.passphrase_file.as_deref().map(keys::read_passphrase).transpose()?;
+    let passphrase = args.passphrase_file.as_deref().map(crate::passphrase::read).transpose()?;
+    let passphrase = passphrase.map(|words| lattisign::Zeroizing::new(words.as_bytes().to_vec()));
     ensure!(passphrase.as_ref().is_none_or(|words| !words.is_empty()), "the passphrase is empty");
     let tls = read_tls(args, passphrase.as_deref().map(Vec::as_slice))?;
 

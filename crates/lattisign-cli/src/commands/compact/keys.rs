@@ -22,7 +22,7 @@ pub struct Loaded<'a> {
 
 impl<'a> Loaded<'a> {
     pub fn read(path: &'a Path, expected: Option<Algorithm>) -> Result<Self> {
-        // A pipe's buffer is made at the limit, so it gets the smaller one.
+        // What a pipe holds shows only as it is read, so it gets the smaller limit.
         let limit = if input::len(path).is_some_and(|len| len <= State::MAX_LEN as u64) {
             State::MAX_LEN
         } else {
@@ -75,6 +75,11 @@ impl<'a> Loaded<'a> {
             ));
         }
     }
+}
+
+/// The public key of a private one.
+pub fn public_key(path: &Path, bytes: Zeroizing<Vec<u8>>) -> Result<Vec<u8>> {
+    Ok(Loaded { path, bytes, expected: None }.private_key()?.public_key().as_bytes().into())
 }
 
 pub fn describe(path: &Path) -> Result<Description> {

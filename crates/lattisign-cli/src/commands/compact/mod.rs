@@ -14,7 +14,7 @@ use crate::args::compact::{Compact, Keygen, WARNING};
 use crate::key_pair::KeyPairFiles;
 use crate::progress::Attempts;
 use crate::terminal::note;
-pub use keys::describe;
+pub use keys::{describe, public_key};
 
 pub fn run(command: &Compact) -> Result<Outcome> {
     match command {

@@ -1,26 +1,22 @@
-//! `key inspect` and `key convert`.
+//! `key inspect`.
 
-use std::path::Path;
-
-use anyhow::{Result, ensure};
-use lattisign::keyfile::{Container, Encoding, Form, Kdf, KeyFile, MAX_FILE_LEN};
-use lattisign::{Error, Zeroizing};
+use anyhow::Result;
+use lattisign::keyfile::{Container, Encoding, Form, Kdf, KeyFile, Quirk};
 use serde_json::json;
 
-use crate::args::{Convert, Inspect, Target};
+use crate::args::key::Inspect;
+use crate::commands::{compact, mlwr};
 use crate::family::Family;
-use crate::output::{Output, print};
-use crate::overwrite::{is_same_file, require_vacant};
-use crate::staging::Access;
-use crate::terminal::{self, escaped, note, shown};
+use crate::output::print;
+use crate::terminal::{self, escaped};
 use crate::{Outcome, input, keys};
 
 pub fn inspect(args: &Inspect) -> Result<Outcome> {
     input::at_most_one_dash([&args.file].into_iter().chain(&args.hints.passphrase_file))?;
-    let bytes = input::read_secret(&args.file, MAX_FILE_LEN)?;
+    let bytes = keys::read(&args.file)?;
     match Family::of(&args.file, &bytes).filter(|_| !input::is_dash(&args.file)) {
-        Some(Family::Mlwr) => return super::mlwr::describe(&bytes)?.print(args.json),
-        Some(Family::Compact) => return super::compact::describe(&args.file)?.print(args.json),
+        Some(Family::Mlwr) => return mlwr::describe(&bytes)?.print(args.json),
+        Some(Family::Compact) => return compact::describe(&args.file)?.print(args.json),
         _ => {}
     }
     let file = keys::parse(&args.file, &bytes, &args.hints)?;
@@ -56,10 +52,18 @@ pub fn inspect(args: &Inspect) -> Result<Outcome> {
         (public.algorithm().name(), public.fingerprint(), readers(&file, &bytes));
     let kid = file.kid().map(String::from).or_else(|| public.thumbprint().ok());
 
+    let advice = file.quirk().filter(|quirk| *quirk != Quirk::NotForSignatures).map(|quirk| {
+        let form = if form == "expanded-and-public" { "expanded" } else { form };
+        format!(
+            "Others refuse the file, since {quirk}: `lattisign key convert --to {form}` mends it"
+        )
+    });
+
     if args.json {
         let fields = json!({
             "algorithm": algorithm, "private": file.form() != Form::Public, "form": form, "container": container,
             "encoding": encoding, "kdf": kdf, "fingerprint": fingerprint, "kid": kid, "read_by": readers,
+            "note": advice,
         });
         return print(&(terminal::json(&fields) + "\n")).map(|()| Outcome::Success);
     }
@@ -71,7 +75,8 @@ pub fn inspect(args: &Inspect) -> Result<Outcome> {
         ("JWK kid", kid.map_or("none".into(), |kid| escaped(kid.as_bytes()))),
         ("Read by", readers.join(", ")),
     ];
-    print(&rows.map(|(name, value)| format!("{name:<13}{value}\n")).concat())?;
+    let rows = rows.into_iter().chain(advice.map(|advice| ("Note", advice)));
+    print(&rows.map(|(name, value)| format!("{name:<13}{value}\n")).collect::<String>())?;
     Ok(Outcome::Success)
 }
 
@@ -110,7 +115,7 @@ fn readers(file: &KeyFile, bytes: &[u8]) -> Vec<&'static str> {
     };
     let others: &[_] = match (file.container(), file.form()) {
         _ if !file.verifying_key().algorithm().is_ml_dsa() => &[],
-        _ if !is_tidy => &[],
+        _ if !is_tidy || file.quirk().is_some() => &[],
         (Container::Pkcs8, Form::Seed) => &[OPENSSL, PYTHON],
         (Container::Pkcs8, Form::Expanded) if file.kdf() != Some(Kdf::Scrypt) => &[OPENSSL, JAVA],
         (Container::Pkcs8 | Container::LegacyPkcs8, _) => &[OPENSSL],
@@ -120,77 +125,4 @@ fn readers(file: &KeyFile, bytes: &[u8]) -> Vec<&'static str> {
         _ => &[],
     };
     [&["lattisign"], others].concat()
-}
-
-pub fn convert(args: &Convert) -> Result<Outcome> {
-    input::at_most_one_dash(
-        [&args.file]
-            .into_iter()
-            .chain(&args.hints.passphrase_file)
-            .chain(&args.new_passphrase_file),
-    )?;
-    let is_pkcs8 = matches!(args.to, Target::Seed | Target::Expanded | Target::Both);
-    let is_private = is_pkcs8 || args.to == Target::Jwk;
-    let encrypts = args.encryption.encrypt || args.new_passphrase_file.is_some();
-    ensure!(is_pkcs8 || !encrypts, "only seed, expanded and both can be encrypted");
-    ensure!(is_pkcs8 || args.to == Target::Public || !args.der, "a JWK has no DER form");
-    let file = keys::load(&args.file, &args.hints)?;
-    let target = args.output.as_deref().unwrap_or(Path::new("-"));
-    let loses_secret = file
-        .signing_key()
-        .is_ok_and(|key| !is_private || (key.seed().is_some() && args.to == Target::Expanded));
-    ensure!(
-        !(loses_secret && is_same_file(&args.file, target)),
-        "{} would lose its private key or its seed: write the result elsewhere",
-        shown(&args.file),
-    );
-    require_vacant(target, args.force)?;
-    let is_exposed = is_private && !encrypts;
-    ensure!(
-        !(is_exposed && file.kdf().is_none() && args.hints.passphrase_file.is_some()),
-        "{} is not encrypted, and --passphrase-file only decrypts: to encrypt, use --new-passphrase-file",
-        shown(&args.file),
-    );
-    let encryption = keys::new_passphrase(args.new_passphrase_file.as_deref(), &args.encryption)?;
-    let encryption = encryption.as_ref().map(|(passphrase, kdf)| (&passphrase[..], *kdf));
-    let bytes =
-        encode(&file, args, encryption).map_err(|error| keys::explain(&args.file, error))?;
-
-    let mut output = Output::create(
-        args.output.as_deref(),
-        if is_private { Access::Private } else { Access::Shared },
-    )?;
-    let unfit = if args.der { "DER" } else { "a private key" };
-    ensure!(
-        !(output.is_terminal() && (is_exposed || args.der)),
-        "{unfit} is not for a terminal: add -o FILE"
-    );
-    output.write(&bytes)?;
-    output.finish_durably(args.force)?;
-    if is_exposed && file.kdf().is_some() {
-        note("The result is not encrypted. To encrypt it, add --encrypt or --new-passphrase-file.");
-    }
-    Ok(Outcome::Success)
-}
-
-fn encode(
-    file: &KeyFile,
-    args: &Convert,
-    encryption: Option<(&[u8], Kdf)>,
-) -> Result<Zeroizing<Vec<u8>>, Error> {
-    let line = |text: &str| Zeroizing::new([text.trim_end().as_bytes(), b"\n"].concat());
-    let form = match args.to {
-        Target::Public if args.der => return Ok(file.verifying_key().to_der()?.into()),
-        Target::Public => return Ok(line(&file.verifying_key().to_pem()?)),
-        Target::PublicJwk => return Ok(line(&file.verifying_key().to_jwk()?)),
-        Target::Jwk => return Ok(line(&file.signing_key()?.to_jwk()?)),
-        Target::Seed => Form::Seed,
-        Target::Expanded => Form::Expanded,
-        Target::Both => Form::Both,
-    };
-    let key = file.signing_key()?;
-    let writer = encryption
-        .into_iter()
-        .fold(key.export().form(form), |writer, (passphrase, kdf)| writer.encrypt(passphrase, kdf));
-    if args.der { writer.to_der() } else { Ok(line(&writer.to_pem()?)) }
 }

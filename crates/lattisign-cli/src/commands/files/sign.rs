@@ -1,0 +1,164 @@
+//! `sign` for files.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use base64::Engine;
+use lattisign::keyfile::MAX_FILE_LEN;
+use lattisign::{Signer, SigningKey};
+use serde_json::json;
+
+use super::message::{Kind, Message, mus};
+use super::verify::{Judge, read_signature};
+use super::{Source, batches, find, progress, skip};
+use crate::Outcome;
+use crate::args::Sign;
+use crate::commands::{conclude, create_output, inputs};
+use crate::context::{self, Bound};
+use crate::input::{self, is_dash, signature_path};
+use crate::manifest::Manifest;
+use crate::overwrite::protect;
+use crate::progress::Progress;
+use crate::report::Report;
+use crate::signature_list::{BASE64, is_list};
+use crate::staging::{self, Staged};
+use crate::terminal::{counted, note, shown};
+
+fn sign_batch(
+    args: &Sign,
+    signer: &Signer,
+    batch: &[Source],
+    progress: &Progress,
+) -> Result<Vec<Vec<u8>>> {
+    let kind = Kind::of(&args.binding, &args.stand_in);
+    let messages = batch.iter().map(|source| Message::read(source, kind, progress));
+    let messages = messages.collect::<Result<Vec<_>>>()?;
+    let together = signer.sign_batch(messages.iter().filter_map(Message::whole))?;
+    let mut together = together.iter();
+    let signature = |(source, message): (&Source, Message)| match message {
+        Message::Whole(_) => Ok(together.next().expect("one for each whole message").to_vec()),
+        Message::Long(reader) => {
+            let mu = mus(source, reader, vec![signer.hasher()], progress)?[0];
+            Ok(signer.sign_mu(&mu)?.into())
+        }
+        Message::Mu(mu) => Ok(signer.sign_mu(&mu)?.into()),
+        Message::Digest(hash, digest) => {
+            Ok(signer.sign_digest_batch(hash, [digest])?.as_bytes().into())
+        }
+    };
+    batch.iter().zip(messages).map(signature).collect()
+}
+
+/// Drops the unfinished files that a walk, or a glob, came upon.
+fn without_unfinished(args: &Sign, sources: Vec<Source>) -> Vec<Source> {
+    let is_unfinished = |source: &Source| {
+        staging::is_unfinished(&source.path) && args.paths != [source.path.as_path()]
+    };
+    let (unfinished, others): (Vec<_>, _) = sources.into_iter().partition(is_unfinished);
+    let unfinished: Vec<PathBuf> = unfinished.into_iter().map(|source| source.path).collect();
+    staging::note_unfinished(&unfinished);
+    others
+}
+
+/// What a file's `.sig` is, if another mode wrote it, so that a file's signature cannot stand in for it.
+fn other_mode(bound: &Bound<SigningKey>, source: &Source) -> Option<&'static str> {
+    let target = signature_path(&source.path);
+    if input::len(&target)? > bound.key.algorithm().signature_len() as u64 {
+        let start = input::read_up_to(&target, MAX_FILE_LEN).ok()?;
+        if is_list(&start) && start.is_ascii() {
+            return Some("the signatures of its lines");
+        }
+    }
+    if !starts_as_manifest(&source.path) {
+        return None;
+    }
+    let as_manifest = bound.public().under_other(context::MANIFEST)?;
+    let signature = read_signature(&target, false, as_manifest.algorithms()).ok()?.ok()?;
+    let passes =
+        Judge::new(&as_manifest, Kind::Message, &Progress::hidden()).passes(source, &signature);
+    passes.ok()?.then_some("its signature as a manifest")
+}
+
+fn starts_as_manifest(path: &Path) -> bool {
+    let start = input::read_up_to(path, 8192).unwrap_or_default();
+    let end = start.iter().rposition(|&byte| byte == b'\n').unwrap_or(start.len());
+    Manifest::parse(&start[..end]).is_ok_and(|Manifest(entries)| !entries.is_empty())
+}
+
+pub fn sign(args: &Sign) -> Result<Outcome> {
+    let (sources, irregular) = find(&args.paths)?;
+    irregular.iter().for_each(|path| skip(path));
+    let mut sources = without_unfinished(args, sources);
+    ensure!(!sources.is_empty(), "there are no files to sign");
+    let bound = Bound::for_signing(args, context::FILES)?;
+    let signer = bound.signer(args.manner)?;
+    // One file that is named alone gets what was asked for.
+    if !args.force && args.output.is_none() && args.paths != [sources[0].path.as_path()] {
+        sources.retain(|source| {
+            let Some(what) = other_mode(&bound, source) else { return true };
+            note(format_args!(
+                "lattisign: left out {}, since {} holds {what}: add --force to replace that",
+                shown(&source.path),
+                shown(&signature_path(&source.path))
+            ));
+            false
+        });
+        ensure!(!sources.is_empty(), "there are no other files to sign");
+    }
+    let line = format!("Signed {} ({})", counted(sources.len(), "file"), bound.description());
+    let summary = bound.summary(&[("signed", sources.len())]);
+
+    if args.output.is_some() || sources.iter().any(|source| is_dash(&source.path)) {
+        ensure!(
+            sources.len() == 1,
+            "-o and - are for one file: each of several gets its own PATH.sig"
+        );
+        let read = [sources[0].path.clone()];
+        let mut output = create_output(args.output.as_deref(), &args.common, &read, args.force)?;
+        let signature = &sign_batch(args, &signer, &sources, &progress(&sources))?[0];
+        match output.is_terminal() {
+            true => output.write_line(BASE64.encode(signature).as_bytes())?,
+            false => output.write(signature)?,
+        }
+        return conclude(output, args.common.json, &line, summary);
+    }
+
+    for source in &sources {
+        let target = signature_path(&source.path);
+        ensure!(
+            source.len.is_some(),
+            "{} is not a regular file: say where its signature goes with -o",
+            shown(&source.path)
+        );
+        // A file of a signature's length is no key, and this spares reading thousands.
+        if input::len(&target)
+            .is_some_and(|len| len != bound.key.algorithm().signature_len() as u64)
+        {
+            protect(&target, inputs(&args.common, &[]), args.force)?;
+        }
+    }
+    let (mut staged, progress) = (Vec::new(), progress(&sources));
+    for batch in batches(&sources) {
+        for (source, signature) in batch.iter().zip(sign_batch(args, &signer, batch, &progress)?) {
+            staged.push(Staged::write(&signature_path(&source.path), &signature)?);
+        }
+    }
+    staging::commit(&staged, true)?;
+    drop(progress);
+
+    let mut report = Report::new(args.common.json);
+    if args.common.json {
+        for Source { path, .. } in &sources {
+            let signature = signature_path(path);
+            report.add(
+                None,
+                json!({ "path": path.to_string_lossy(), "signature": signature.to_string_lossy() }),
+            );
+        }
+    }
+    let wrote = match &sources[..] {
+        [only] => shown(&signature_path(&only.path)),
+        _ => "a .sig beside each".into(),
+    };
+    report.finish(Outcome::Success, &format!("{line}: wrote {wrote}"), summary)
+}

@@ -1,0 +1,123 @@
+//! `key convert`.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use lattisign::keyfile::{Form, Kdf, KeyFile, KeyFileError};
+use lattisign::{Error, Zeroizing};
+
+use crate::args::key::{Convert, Target};
+use crate::commands::{compact, mlwr};
+use crate::family::Family;
+use crate::output::Output;
+use crate::overwrite::{is_same_file, protect, require_vacant};
+use crate::staging::Access;
+use crate::terminal::{note, shown};
+use crate::{Outcome, input, keys, passphrase};
+
+pub fn convert(args: &Convert) -> Result<Outcome> {
+    input::at_most_one_dash(
+        [&args.file]
+            .into_iter()
+            .chain(&args.hints.passphrase_file)
+            .chain(&args.new_passphrase_file),
+    )?;
+    let is_pkcs8 = matches!(args.to, Target::Seed | Target::Expanded | Target::Both);
+    let is_private = is_pkcs8 || args.to == Target::Jwk;
+    let encrypts = args.encryption.encrypt || args.new_passphrase_file.is_some();
+    ensure!(is_pkcs8 || !encrypts, "only seed, expanded and both can be encrypted");
+    ensure!(is_pkcs8 || args.to == Target::Public || !args.der, "a JWK has no DER form");
+    let has_raw_form = matches!(args.to, Target::Seed | Target::Expanded | Target::Public);
+    ensure!(has_raw_form || !args.raw, "only seed, expanded and public have a raw form");
+    let bytes = keys::read(&args.file)?;
+    let is_plain_public = args.to == Target::Public && !args.der;
+    match Family::of(&args.file, &bytes) {
+        Some(Family::Mlwr) if is_plain_public && !args.raw => {
+            return write_public(args, mlwr::public_keys(&args.file, &bytes)?.as_bytes());
+        }
+        Some(Family::Compact) if is_plain_public => {
+            return write_public(args, &compact::public_key(&args.file, bytes)?);
+        }
+        _ => {}
+    }
+    let file = keys::parse(&args.file, &bytes, &args.hints)?;
+    let target = args.output.as_deref().unwrap_or(Path::new("-"));
+    let loses_secret = file
+        .signing_key()
+        .is_ok_and(|key| !is_private || (key.seed().is_some() && args.to == Target::Expanded));
+    ensure!(
+        !(loses_secret && is_same_file(&args.file, target)),
+        "{} would lose its private key or its seed: write the result elsewhere",
+        shown(&args.file),
+    );
+    require_vacant(target, args.force)?;
+    let is_exposed = is_private && !encrypts;
+    ensure!(
+        !(is_exposed && file.kdf().is_none() && args.hints.passphrase_file.is_some()),
+        "{} is not encrypted, and --passphrase-file only decrypts: to encrypt, use --new-passphrase-file",
+        shown(&args.file),
+    );
+    let encryption = passphrase::choose(args.new_passphrase_file.as_deref(), &args.encryption)?;
+    let encryption = encryption.as_ref().map(|(passphrase, kdf)| (passphrase.as_bytes(), *kdf));
+    let bytes =
+        encode(&file, args, encryption).map_err(|error| keys::explain(&args.file, error))?;
+
+    let mut output = Output::create(
+        args.output.as_deref(),
+        if is_private { Access::Private } else { Access::Shared },
+    )?;
+    let is_binary = args.der || args.raw;
+    let unfit = if is_binary { "a key in binary" } else { "a private key" };
+    ensure!(
+        !(output.is_terminal() && (is_exposed || is_binary)),
+        "{unfit} is not for a terminal: add -o FILE"
+    );
+    output.write(&bytes)?;
+    output.finish_durably(args.force)?;
+    if is_exposed && file.kdf().is_some() {
+        note("The result is not encrypted. To encrypt it, add --encrypt or --new-passphrase-file.");
+    }
+    Ok(Outcome::Success)
+}
+
+/// Writes the public key of a research scheme's private key.
+fn write_public(args: &Convert, public: &[u8]) -> Result<Outcome> {
+    let target = args.output.as_deref().unwrap_or(Path::new("-"));
+    protect(target, [&args.file], true)?;
+    require_vacant(target, args.force)?;
+    let mut output = Output::create(args.output.as_deref(), Access::Shared)?;
+    ensure!(
+        !output.is_terminal() || public.is_ascii(),
+        "a key in binary is not for a terminal: add -o FILE"
+    );
+    output.write(public)?;
+    output.finish_durably(args.force).map(|()| Outcome::Success)
+}
+
+fn encode(
+    file: &KeyFile,
+    args: &Convert,
+    encryption: Option<(&[u8], Kdf)>,
+) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let line = |text: &str| Zeroizing::new([text.trim_end().as_bytes(), b"\n"].concat());
+    let raw = |bytes: &[u8]| Ok(Zeroizing::new(bytes.to_vec()));
+    let form = match args.to {
+        Target::Public if args.raw => return raw(file.verifying_key().as_bytes()),
+        Target::Seed if args.raw => {
+            return raw(file.signing_key()?.seed().ok_or(KeyFileError::NoSeed)?);
+        }
+        Target::Expanded if args.raw => return raw(file.signing_key()?.expanded()),
+        Target::Public if args.der => return Ok(file.verifying_key().to_der()?.into()),
+        Target::Public => return Ok(line(&file.verifying_key().to_pem()?)),
+        Target::PublicJwk => return Ok(line(&file.verifying_key().to_jwk()?)),
+        Target::Jwk => return Ok(line(&file.signing_key()?.to_jwk()?)),
+        Target::Seed => Form::Seed,
+        Target::Expanded => Form::Expanded,
+        Target::Both => Form::Both,
+    };
+    let key = file.signing_key()?;
+    let writer = encryption
+        .into_iter()
+        .fold(key.export().form(form), |writer, (passphrase, kdf)| writer.encrypt(passphrase, kdf));
+    if args.der { writer.to_der() } else { Ok(line(&writer.to_pem()?)) }
+}

@@ -1,0 +1,7 @@
+//! `key inspect` and `key convert`.
+
+mod convert;
+mod inspect;
+
+pub use convert::convert;
+pub use inspect::{Description, inspect};

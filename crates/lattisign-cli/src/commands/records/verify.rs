@@ -1,0 +1,139 @@
+//! `verify --lines`.
+
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use crate::args::Verify;
+use crate::commands::verdict;
+use crate::context::{self, Bound, MISMATCH};
+use crate::lines::{Lines, batch_len};
+use crate::progress::Progress;
+use crate::report::Report;
+use crate::signature_list::SignatureList;
+use crate::terminal::{counted, shown};
+use crate::{Outcome, input};
+
+const UNSIGNED: &str = "it has no signature";
+
+pub fn verify(args: &Verify, list: &Path, path: &Path) -> Result<Outcome> {
+    let bound = Bound::for_verifying(args, context::LINES)?;
+    let verifier = bound.verifier()?;
+    let mut records = Lines::records(path)?;
+    let report = Report::new(args.common.json);
+    if !input::is_dash(list) && matches!(list.try_exists(), Ok(false)) {
+        let line = format!("FAILED: the signatures {} are missing", shown(list));
+        return report.finish(Outcome::Invalid, &line, bound.summary(&[("checked", 0)]));
+    }
+    let mut signatures = SignatureList::open(list, bound.algorithms())?;
+    let mut failures = Failures { report, path, count: 0, held: 0..0 };
+
+    let progress = Progress::new(input::len(path));
+    let mut total = 0;
+    let mut listed = 0;
+    while let Some(batch) = records.next_batch(args.common.threads())? {
+        let entries = signatures.entries_for(&batch, &verifier)?;
+        let signature = |index: usize| {
+            entries.get(index).and_then(|entry| entry.as_deref().ok()).unwrap_or_default()
+        };
+        let failed: Vec<_> =
+            verifier.verify_batch(&batch, (0..batch.len()).map(signature)).failures().collect();
+        let messages: Vec<_> = failed.iter().map(|&index| batch[index]).collect();
+        let claimed: Vec<_> = failed.iter().map(|&index| signature(index)).collect();
+        for (index, reason) in failed.into_iter().zip(bound.explain_each(&messages, &claimed)) {
+            let why = match entries.get(index) {
+                Some(Ok(_)) => &reason,
+                Some(Err(why)) => why,
+                None => UNSIGNED,
+            };
+            failures.add(total + index + 1, why);
+        }
+        total += batch.len();
+        listed += entries.len();
+        if failures.held.end <= total {
+            failures.release();
+        }
+        failures.report.flush()?;
+        progress.advance(batch_len(&batch));
+    }
+    drop(progress);
+
+    listed += signatures.count_rest()?;
+    ensure!(total > 0 || listed > 0, "{} is empty, so there is nothing to verify", shown(path));
+    let summary =
+        bound.summary(&[("checked", total), ("failed", failures.count), ("signatures", listed)]);
+    let is_valid = listed == total && failures.count == 0;
+    let mut line = if listed == total {
+        failures.release();
+        verdict(failures.count, total, "line", &bound.description())
+    } else {
+        let lines = counted(total, "line");
+        let listed = counted(listed, "signature");
+        format!(
+            "FAILED: {} has {lines}, but {} has {listed}{}",
+            shown(path),
+            shown(list),
+            failures.sum_up()
+        )
+    };
+    if let Some(oddity) = records.oddity().or(signatures.oddity()).filter(|_| !is_valid) {
+        line += &format!("; {oddity}");
+    }
+    failures.report.finish(
+        if is_valid { Outcome::Success } else { Outcome::Invalid },
+        &line,
+        summary,
+    )
+}
+
+/// Names the lines that fail. After one is removed or added, all the rest do, and naming each would
+/// hide that. So a run of mismatches is held back from people, all but its first, until it ends.
+struct Failures<'a> {
+    report: Report,
+    path: &'a Path,
+    count: usize,
+    /// The lines after a mismatch that failed too. Its end is the number that would continue the run.
+    held: Range<usize>,
+}
+
+impl Failures<'_> {
+    fn add(&mut self, number: usize, why: &str) {
+        self.count += 1;
+        let continues = number == self.held.end && [MISMATCH, UNSIGNED].contains(&why);
+        if continues {
+            self.held.end += 1;
+        } else {
+            self.release();
+            if why == MISMATCH {
+                self.held = number + 1..number + 1;
+            }
+        }
+        let line = (!continues).then(|| self.line(number, why));
+        self.report.add(line, json!({ "line": number, "valid": false, "reason": why }));
+    }
+
+    fn release(&mut self) {
+        for number in std::mem::take(&mut self.held) {
+            self.report.add_line(&self.line(number, MISMATCH));
+        }
+    }
+
+    /// What a run that reaches the end means, when the counts differ.
+    fn sum_up(&mut self) -> String {
+        match std::mem::take(&mut self.held) {
+            Range { start: 0, .. } => String::new(),
+            Range { start, .. } => {
+                format!(
+                    "; every line from {} on fails, as when one is removed or added there",
+                    start - 1
+                )
+            }
+        }
+    }
+
+    fn line(&self, number: usize, why: &str) -> String {
+        format!("{}, line {number}: FAILED: {why}", shown(self.path))
+    }
+}
