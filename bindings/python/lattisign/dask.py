@@ -6,33 +6,35 @@ at a time. A dataset is a folder, which may be partitioned, or a URI that pyarro
 
 import codecs
 import os
-import posixpath
 import re
-import uuid
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
-import pyarrow.dataset
-import pyarrow.fs
-import pyarrow.parquet as pq
 from dask.base import compute
 from dask.delayed import delayed
 
+from . import _shadowing
+from ._copying import COMPRESSIONS, batches, copy_with_column
+from ._dataset import Dataset, Location, open_parquet, resolve
+from ._destination import Destination
 from ._native import InvalidSignature, SigningKey, VerifyingKey
 
 __all__ = ["InvalidRows", "sign_parquet", "verify_parquet"]
 
-_Location = str | os.PathLike[str]
 _T = TypeVar("_T")
 
-# Rows in memory at once, and in a row group of the output. Their signatures take 20 to 38 MB.
-_BATCH = 8192
-# Readers of a dataset skip names that start with a dot.
-_UNFINISHED = ".lattisign-"
 # PEM, a JWK or a hex seed.
 _KEY_TEXT = re.compile(r'PRIVATE KEY-----|"priv"|^[0-9a-fA-F]{64}$')
+
+
+class _NoContext(bytes):
+    """The empty context, when the caller did not choose it."""
+
+
+_NO_CONTEXT = _NoContext()
 
 
 class InvalidRows(InvalidSignature):
@@ -49,71 +51,75 @@ class InvalidRows(InvalidSignature):
 
 
 def sign_parquet(
-    source: _Location,
-    destination: _Location,
-    key_path: _Location,
+    source: Location,
+    destination: Location,
+    key_path: Location,
     *,
     column: str,
     signature_column: str = "signature",
-    context: bytes = b"",
-    passphrase_path: _Location | None = None,
+    context: bytes = _NO_CONTEXT,
+    passphrase_path: Location | None = None,
     verify_after_signing: bool = False,
+    compression: str = "snappy",
 ) -> int:
     """Copies a dataset to an empty `destination`, with the signature of each row's `column` added.
 
-    Each worker reads the key, and any passphrase, from these paths: no secret travels. A file appears
-    whole or not at all, so a task that is run again does no harm. Returns the number of rows.
+    Each worker reads the key, and any passphrase, from these paths: no secret travels. Give a `context`
+    that names the dataset's purpose. `compression` is "snappy", "zstd", "gzip", "brotli", "lz4", "none", or
+    "keep" for each column's own. A run that fails removes what it wrote, and one that is killed can be run
+    again. Returns the number of rows.
     """
     if not isinstance(key_path, str | os.PathLike) or _KEY_TEXT.search(str(key_path)):
         raise TypeError("key_path must be the path of a key file that the workers can read, not the key")
-    (reading, files), (writing, folder) = _files(source), _resolve(destination)
-
-    def contents() -> list[Any]:
-        return list(writing.get_file_info(pa.fs.FileSelector(folder, allow_not_found=True, recursive=True)))
+    if compression not in COMPRESSIONS:
+        raise ValueError(f"compression must be one of {COMPRESSIONS}, not {compression!r}")
+    if context is _NO_CONTEXT:
+        warnings.warn(
+            "no context was given, so whoever writes a row can have a token or a file signed:"
+            ' give one that names this dataset\'s purpose, or context=b"" to keep it empty',
+            stacklevel=2,
+        )
+    dataset = Dataset(source)
+    reading = dataset.filesystem
+    output = Destination(*resolve(destination))
 
     def sign_file(name: str, path: str) -> tuple[int, str]:
         key = SigningKey.load(Path(key_path), _first_line(passphrase_path) if passphrase_path else None)
-        target = posixpath.join(folder, name)
-        unfinished = posixpath.join(posixpath.dirname(target), _UNFINISHED + uuid.uuid4().hex)
-        writing.create_dir(posixpath.dirname(target))
-        with pq.ParquetFile(path, filesystem=reading) as file:
-            _require_columns(file, name, [column])
+
+        def sign(batch: Any) -> Any:
+            _shadowing.require_matching_partitions(output.path(name), column, batch[column])
+            return key.sign_batch(batch[column], context, verify_after_signing=verify_after_signing)
+
+        with open_parquet(reading, path) as (stream, file):
+            _shadowing.require_column(file, name, column)
+            _shadowing.require_unshadowed(file, name, column)
             try:
                 key.sign_batch(pa.nulls(0, file.schema_arrow.field(column).type))
             except TypeError as error:
                 raise TypeError(f"column {column!r} of {name!r}: {error}") from None
             if signature_column in file.schema_arrow.names:
                 raise ValueError(f"{name!r} already has a column {signature_column!r}")
-            field = pa.field(signature_column, pa.large_binary())
-            # Signatures are random, and too long to be worth a minimum and a maximum.
-            others = [leaf.path for leaf in file.schema]
-            options = {
-                "compression": dict.fromkeys(others, "snappy"),
-                "use_dictionary": others,
-                "write_statistics": others,
-            }
-            with pq.ParquetWriter(unfinished, file.schema_arrow.append(field), writing, **options) as writer:
-                for batch in _batches(file, None):
-                    signed = key.sign_batch(batch[column], context, verify_after_signing=verify_after_signing)
-                    writer.write_batch(batch.append_column(field, signed))
-            writing.move(unfinished, target)
+            _shadowing.require_unshadowed(file, name, signature_column)
+            _shadowing.require_no_partition(output.path(name), signature_column)
+            output.write(name, copy_with_column(stream, file, signature_column, sign, compression))
             return file.metadata.num_rows, key.verifying_key().fingerprint
 
-    if any(entry.is_file for entry in contents()):
+    if not output.is_free_for(dataset.files):
         raise FileExistsError(f"{os.fspath(destination)!r} is not empty")
     try:
-        results = _for_each(sign_file, files)
-    finally:
-        for entry in contents():
-            if entry.base_name.startswith(_UNFINISHED):
-                writing.delete_file(entry.path)
-    if len({fingerprint for _, fingerprint in results}) > 1:
-        raise ValueError(f"the workers found different keys at {os.fspath(key_path)!r}")
+        output.begin(dataset.files)
+        results = _for_each(sign_file, dataset.files)
+        if len({fingerprint for _, fingerprint in results}) > 1:
+            raise ValueError(f"the workers found different keys at {os.fspath(key_path)!r}")
+    except BaseException:
+        output.abandon(dataset.files)
+        raise
+    output.finish()
     return sum(rows for rows, _ in results)
 
 
 def verify_parquet(
-    source: _Location,
+    source: Location,
     key: VerifyingKey,
     *,
     column: str,
@@ -123,19 +129,31 @@ def verify_parquet(
     """Returns the number of rows if each verifies, and otherwise raises InvalidRows.
 
     A null never verifies, and a dataset of no rows is an error. Nothing shows that a row is missing.
+    Raises ValueError for a dataset in which some reader would find rows or values that were not checked.
     """
     if not isinstance(key, VerifyingKey):
         raise TypeError(f"key must be a VerifyingKey, not {type(key).__name__}")
-    reading, files = _files(source)
+    dataset = Dataset(source)
+    dataset.require_true_summaries()
+    for summary in dataset.summaries:
+        _shadowing.require_unshadowed(summary.file, summary.path, column)
+    reading = dataset.filesystem
+    files = dataset.files
 
     def verify_file(name: str, path: str) -> tuple[int, list[int]]:
-        rows, failures = 0, []
-        with pq.ParquetFile(path, filesystem=reading) as file:
-            _require_columns(file, name, [column, signature_column])
-            for batch in _batches(file, [column, signature_column]):
+        rows = 0
+        failures = []
+        with open_parquet(reading, path) as (_, file):
+            _shadowing.require_column(file, name, column)
+            _shadowing.require_column(file, name, signature_column)
+            _shadowing.require_unshadowed(file, name, column)
+            _shadowing.require_no_partition(path, signature_column)
+            for batch in batches(file, [column, signature_column]):
                 verdicts = key.verify_batch(batch[column], batch[signature_column], context)
+                _shadowing.require_matching_partitions(path, column, batch[column])
                 failures += [rows + index for index in verdicts.failures()]
                 rows += len(verdicts)
+            _shadowing.require_row_count(file, name, column, rows)
         return rows, failures
 
     results = _for_each(verify_file, files)
@@ -146,46 +164,10 @@ def verify_parquet(
     return total
 
 
-def _first_line(path: _Location) -> bytes:
+def _first_line(path: Location) -> bytes:
     return Path(path).read_bytes().removeprefix(codecs.BOM_UTF8).split(b"\n")[0].removesuffix(b"\r")
-
-
-def _resolve(location: _Location) -> tuple[Any, str]:
-    text = os.fspath(location)
-    if "://" in text:
-        filesystem, path = pa.fs.FileSystem.from_uri(text)
-        return filesystem, path
-    return pa.fs.LocalFileSystem(), Path(text).absolute().as_posix()
-
-
-def _files(source: _Location) -> tuple[Any, dict[str, str]]:
-    """The file system, and the path of each file by its name within the dataset."""
-    filesystem, root = _resolve(source)
-    paths = pa.dataset.dataset(root, filesystem=filesystem, format="parquet").files
-    if not paths:
-        raise FileNotFoundError(f"{os.fspath(source)!r} has no Parquet files")
-    # pyarrow skips names that start with _ or a dot, but other readers would take their rows unchecked.
-    if paths != [root]:
-        entries = filesystem.get_file_info(pa.fs.FileSelector(root, recursive=True))
-        found = {entry.path for entry in entries if entry.is_file and entry.extension == "parquet"}
-        if skipped := found.difference(paths):
-            raise ValueError(f"only some readers take {min(skipped)!r} for data: rename or remove it")
-    folder = posixpath.dirname(root) if paths == [root] else root
-    return filesystem, {posixpath.relpath(path, folder): path for path in paths}
 
 
 def _for_each(task: Callable[[str, str], _T], files: dict[str, str]) -> list[_T]:
     delayed_task = delayed(task, pure=False)
     return list(compute(*(delayed_task(name, path) for name, path in files.items())))  # type: ignore[no-untyped-call]
-
-
-def _require_columns(file: Any, name: str, columns: list[str]) -> None:
-    for column in columns:
-        if column not in file.schema_arrow.names:
-            raise ValueError(f"{name!r} has no column {column!r}")
-
-
-def _batches(file: Any, columns: list[str] | None) -> Iterator[Any]:
-    # One row group at a time, or the reader would hold all that it has read.
-    for group in range(file.num_row_groups):
-        yield from file.iter_batches(_BATCH, [group], columns, use_threads=False)

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,7 +11,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from distributed import Client
+from lattisign import SigningKey
 from lattisign.dask import InvalidRows, sign_parquet, verify_parquet
+
+pytestmark = pytest.mark.filterwarnings("ignore:no context was given")
+
+
+def cluster():
+    return Client(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1")
+
+
+def wait_until_under_way(signed, is_running):
+    """Until some files are done, and both workers are in the middle of another."""
+    while not any(signed.glob("*/*.parquet")) or len(list(signed.glob("*/.lattisign-*"))) < 2:
+        assert is_running()
+        time.sleep(0.005)
 
 
 def write_events(folder, rows, days):
@@ -23,16 +38,10 @@ def write_events(folder, rows, days):
 def test_each_row_has_one_valid_signature_though_a_worker_is_killed(tmp_path, keyforms, public, theirs):
     rows, source, signed = 80_000, tmp_path / "events", tmp_path / "signed"
     write_events(source, rows, days=8)
-    with (
-        Client(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as client,
-        ThreadPoolExecutor() as pool,
-    ):
+    with cluster() as client, ThreadPoolExecutor() as pool:
         before = client.run(os.getpid)
         job = pool.submit(sign_parquet, source, signed, keyforms / "seed.pem", column="event", context=b"log")
-        # Wait until some files are done, and both workers are in the middle of another.
-        while not any(signed.glob("*/*.parquet")) or len(list(signed.glob("*/.lattisign-*"))) < 2:
-            assert not job.done(), job.result()
-            time.sleep(0.005)
+        wait_until_under_way(signed, lambda: not job.done() or pytest.fail(f"ended with {job.result()}"))
         victim = next(iter(before.values()))
         os.kill(victim, signal.SIGKILL)
         assert not job.done() and job.result() == rows
@@ -47,6 +56,62 @@ def test_each_row_has_one_valid_signature_though_a_worker_is_killed(tmp_path, ke
     their_public = theirs.public_key()
     for index, signature in enumerate(table["signature"].to_pylist()):
         their_public.verify(signature, b"e%d" % index, b"log")
+
+
+def test_an_error_stops_the_other_workers(tmp_path, keyforms):
+    source = tmp_path / "events"
+    signed = tmp_path / "signed"
+    write_events(source, 40_000, days=1)
+    pq.write_table(pa.table({"other": [1]}), source / "bad.parquet")
+    with cluster() as client:
+        with pytest.raises(ValueError, match="no column 'event'"):
+            sign_parquet(source, signed, keyforms / "seed.pem", column="event", context=b"log")
+        assert list(signed.iterdir()) == []
+        while any(client.run(lambda dask_worker: dask_worker.state.executing_count).values()):
+            time.sleep(0.01)
+    assert list(signed.iterdir()) == []
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_the_next_run_is_right_after_the_client_is_stopped(tmp_path, keyforms, public, stop):
+    source = tmp_path / "events"
+    signed = tmp_path / "signed"
+    write_events(source, 40_000, days=8)
+    script = """if True:
+        import signal, sys, distributed, lattisign.dask
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with distributed.Client(sys.argv[1]):
+            lattisign.dask.sign_parquet(*sys.argv[2:], column="event", context=b"first")
+    """
+    with cluster() as client:
+        arguments = [client.scheduler.address, source, signed, keyforms / "seed.pem"]
+        with subprocess.Popen([sys.executable, "-c", script, *arguments]) as first:
+            wait_until_under_way(signed, lambda: first.poll() is None)
+            first.send_signal(stop)
+        assert first.returncode == -stop
+        if stop == signal.SIGINT:
+            assert not any(path.is_file() for path in signed.rglob("*"))
+        else:
+            with pytest.raises(ValueError, match="has not finished"):
+                verify_parquet(signed, public, column="event", context=b"first")
+        assert sign_parquet(source, signed, keyforms / "seed.pem", column="event", context=b"next") == 40_000
+        assert verify_parquet(signed, public, column="event", context=b"next") == 40_000
+
+
+def test_workers_with_different_keys_leave_nothing(tmp_path):
+    source = tmp_path / "events"
+    signed = tmp_path / "signed"
+    write_events(source, 20_000, days=8)
+
+    def settle_with_own_key():
+        os.chdir(tempfile.mkdtemp(dir=tmp_path))
+        Path("signer.key").write_bytes(SigningKey.generate("ML-DSA-44").to_pem())
+
+    with cluster() as client:
+        client.run(settle_with_own_key)
+        with pytest.raises(ValueError, match="different keys"):
+            sign_parquet(source, signed, "signer.key", column="event", context=b"log")
+    assert not any(path.is_file() for path in signed.rglob("*"))
 
 
 def test_failing_rows_are_named(tmp_path, keyforms, public):
