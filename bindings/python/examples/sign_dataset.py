@@ -9,6 +9,9 @@ import pyarrow.parquet as pq
 from distributed import Client
 from lattisign.dask import sign_parquet, verify_parquet
 
+# It keeps these signatures from passing for those of a token, a file or another dataset.
+CONTEXT = b"example.com/events"
+
 
 def main(folder: Path) -> None:
     events = pa.table({"day": [i % 4 for i in range(20_000)], "event": [f"event {i}" for i in range(20_000)]})
@@ -21,8 +24,8 @@ def main(folder: Path) -> None:
 
     # For a real cluster, give its address.
     with Client(n_workers=2, threads_per_worker=1, dashboard_address=None):  # type: ignore[no-untyped-call]
-        signed = sign_parquet(folder / "events", folder / "signed", key_path, column="event")
-        verified = verify_parquet(folder / "signed", key.verifying_key(), column="event")
+        signed = sign_parquet(folder / "events", folder / "signed", key_path, column="event", context=CONTEXT)
+        verified = verify_parquet(folder / "signed", key.verifying_key(), column="event", context=CONTEXT)
     print(f"Signed {signed} rows, and verified {verified}")
 
 
