@@ -1,4 +1,4 @@
-//! Memory and cores for large requests. One that would overdraw the memory is shed at once.
+//! Memory for large requests. One that would overdraw it is shed at once.
 
 use std::sync::Arc;
 
@@ -10,7 +10,6 @@ use crate::transit::Failure;
 
 pub struct Budget {
     memory: Arc<Semaphore>,
-    cores: Arc<Semaphore>,
 }
 
 /// Memory that a request holds until it is dropped.
@@ -19,8 +18,7 @@ pub struct Loan(Option<OwnedSemaphorePermit>);
 
 impl Budget {
     pub fn new() -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { memory: Semaphore::new(limits::MEMORY).into(), cores: Semaphore::new(cores).into() }
+        Self { memory: Semaphore::new(limits::MEMORY).into() }
     }
 
     pub fn lend(&self, loan: &mut Loan, bytes: usize) -> Result<(), Failure> {
@@ -31,16 +29,6 @@ impl Budget {
             None => loan.0 = Some(more),
         }
         Ok(())
-    }
-
-    /// Waits for a core, and does `work` off the threads that serve connections.
-    pub async fn compute<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
-    ) -> Result<T, Failure> {
-        let core = self.cores.clone().acquire_owned().await.map_err(Failure::internal)?;
-        let holding_the_core = move || (work(), core).0;
-        tokio::task::spawn_blocking(holding_the_core).await.map_err(Failure::internal)?
     }
 }
 

@@ -16,6 +16,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
 
+use crate::signals::stop_signal;
 use crate::{Service, Tls, limits, routes};
 
 /// What one connection needs.
@@ -23,7 +24,7 @@ use crate::{Service, Tls, limits, routes};
 struct Host {
     router: Router,
     tls: Option<Tls>,
-    /// For the handshake, and for each request's headers.
+    /// For each request's headers, from the end of the last response.
     patience: Duration,
     /// Changes when it is time to stop. The drain ends when every clone is gone.
     stopping: watch::Receiver<()>,
@@ -43,7 +44,7 @@ pub async fn serve(
 
     let (stop, stopping) = watch::channel(());
     let host =
-        Host { router: routes::router(service.clone()), tls, patience: limits::IDLE, stopping };
+        Host { router: routes::router(service.clone()), tls, patience: limits::KEEP_ALIVE, stopping };
     let refuser = Host { router: routes::refuser(), patience: limits::LINGER, ..host.clone() };
     let [seats, refusals] =
         [limits::CONNECTIONS, limits::TURNED_AWAY].map(Semaphore::new).map(Arc::new);
@@ -93,7 +94,7 @@ impl Host {
         socket.as_mut().set_write_timeout_pinned(Some(limits::IDLE));
         let Some(Tls(acceptor)) = &self.tls else { return self.converse(socket).await };
         let stream = tokio::select! {
-            stream = timeout(self.patience, acceptor.accept(socket)) => stream??,
+            stream = timeout(self.patience.min(limits::IDLE), acceptor.accept(socket)) => stream??,
             _ = self.stopping.changed() => return Ok(()),
         };
         self.converse(stream).await
@@ -130,36 +131,4 @@ impl Host {
         let _ = timeout(limits::LINGER, linger).await;
         result.map_err(io::Error::other)
     }
-}
-
-/// Starts watching at once, and not only when first polled.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    // Vault reloads on this one, so an operator's habit must not kill us.
-    let mut hang_up = signal(SignalKind::hangup())?;
-    Ok(async move {
-        loop {
-            tokio::select! {
-                _ = terminate.recv() => break,
-                _ = interrupt.recv() => break,
-                _ = hang_up.recv() => tracing::warn!("ignoring SIGHUP: restart to read tokens and certificates again"),
-            }
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::windows::{ctrl_c, ctrl_close, ctrl_shutdown};
-    let (mut interrupt, mut close, mut shutdown) = (ctrl_c()?, ctrl_close()?, ctrl_shutdown()?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = close.recv() => {}
-            _ = shutdown.recv() => {}
-        }
-    })
 }

@@ -10,26 +10,32 @@ mod disk;
 mod folder;
 mod key;
 mod limits;
+mod log;
 mod metrics;
 mod routes;
+mod signals;
 mod store;
 mod tls;
 mod tokens;
 mod transit;
+mod workers;
 
+use std::io::ErrorKind;
 use std::net::TcpListener;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
+pub use log::Log;
+pub use signals::survive_signals;
 pub use store::{Store, StoreOptions};
 pub use tls::Tls;
 pub use tokens::Tokens;
-use tokio::sync::Mutex;
 pub use tracing::Level;
 pub use transit::answer;
 
 use crate::budget::Budget;
 use crate::metrics::Metrics;
+use crate::workers::{NO_THREADS, Workers};
 
 /// What to serve, and to whom.
 pub struct Options {
@@ -48,36 +54,43 @@ pub struct Options {
 /// What the routes share.
 struct Service {
     store: Store,
-    /// Work on the folder waits here, and not on a thread each.
-    turn_at_disk: Arc<Mutex<()>>,
     tokens: Tokens,
     coalesce: bool,
     budget: Budget,
     metrics: Metrics,
-}
-
-/// Sends the log to standard error, as one JSON object to a line.
-pub fn start_log(level: Level) {
-    let log = tracing_subscriber::fmt().json().flatten_event(true).with_target(false);
-    // It fails only if the process already has a log, which then gets our events.
-    let _ = log
-        .log_internal_errors(false)
-        .with_max_level(level)
-        .with_writer(std::io::stderr)
-        .try_init();
+    /// For batches and large bodies.
+    cores: Workers,
+    /// One thread, which reads and writes the folder.
+    disk: Workers,
+    /// A read-only server's, to look for a key's next version without waiting for `disk`.
+    lookups: Option<Workers>,
 }
 
 /// Serves until SIGTERM or Ctrl-C, and then finishes the requests that are under way.
 pub fn serve(options: Options) -> Result<()> {
     let Options { listener, store, tokens, tls, coalesce } = options;
-    let (budget, metrics, turn_at_disk) = (Budget::new(), Metrics::new(), Arc::default());
-    let service = Arc::new(Service { store, turn_at_disk, tokens, coalesce, budget, metrics });
-    let runtime = tokio::runtime::Runtime::new().context("cannot start the service's threads")?;
+    let lookups = store.is_read_only().then(|| Workers::start(limits::LOOKUP_THREADS));
+    let service = Arc::new(Service {
+        store,
+        tokens,
+        coalesce,
+        budget: Budget::new(),
+        metrics: Metrics::new(),
+        cores: Workers::start(std::thread::available_parallelism().map_or(1, usize::from))?,
+        disk: Workers::start(1)?,
+        lookups: lookups.transpose()?,
+    });
+    let runtime = tokio::runtime::Runtime::new().map_err(|error| match error.kind() {
+        ErrorKind::WouldBlock => anyhow!(error).context(NO_THREADS),
+        _ => anyhow!(error).context("cannot start the service"),
+    })?;
+    // A large folder's lines must not crowd out the one that says where we listen.
+    log::flush();
     let result = runtime.block_on(async {
         tokio::spawn(watch_the_folder(service.clone()));
         connections::serve(listener, tls, service).await
     });
-    // A hung disk must not keep us past the drain. Files are whole or absent, wherever we stop.
+    // Nothing waits for a disk that may hang. Files are whole or absent, wherever we stop.
     runtime.shutdown_timeout(limits::LINGER);
     result
 }
@@ -98,7 +111,7 @@ impl Service {
         self: &Arc<Self>,
         work: impl FnOnce(&Store) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (service, turn) = (self.clone(), self.turn_at_disk.clone().lock_owned().await);
-        tokio::task::spawn_blocking(move || (work(&service.store), turn).0).await?
+        let service = self.clone();
+        self.disk.run(move || work(&service.store)).await?
     }
 }

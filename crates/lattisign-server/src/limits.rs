@@ -23,9 +23,18 @@ pub const QUEUE: usize = 512;
 pub const CONNECTIONS: usize = 900;
 pub const TURNED_AWAY: usize = 64;
 
-/// For a handshake, the next request's headers, a body, or a client that stops reading.
+/// Lines of the log that wait for standard error.
+pub const LOG_QUEUE: usize = 8192;
+
+/// For a handshake, a body, or a client that stops reading.
 pub const IDLE: Duration = Duration::from_secs(30);
-/// How long a connection that we are closing gets to read our last response.
+/// For the next request's headers. Proxies and clients keep an idle connection for 60 to 90 seconds,
+/// and whoever closes first can cut off a request on its way.
+pub const KEEP_ALIVE: Duration = Duration::from_secs(100);
+/// How long a connection that we are closing, or the log's reader, gets to take our last words.
 pub const LINGER: Duration = Duration::from_secs(1);
 pub const DRAIN: Duration = Duration::from_secs(25);
 pub const REFRESH_EVERY: Duration = Duration::from_secs(1);
+/// How long a request to a read-only server waits to hear whether its key has a new version.
+pub const LOOKUP: Duration = Duration::from_secs(1);
+pub const LOOKUP_THREADS: usize = 4;

@@ -9,8 +9,8 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
-use crate::Store;
 use crate::transit::Tally;
+use crate::{Store, log};
 
 pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -41,6 +41,7 @@ impl Metrics {
         }
         let mut registry = Registry::with_prefix("lattisign");
         let all = &mut registry;
+        add(all, "log_lines_dropped", "Lines that the log could not take", log::DROPPED.clone());
         let histogram: fn() -> _ = || Histogram::new(exponential_buckets(0.0001, 2.0, 16));
         let histograms = Family::new_with_constructor(histogram);
         Self {

@@ -14,12 +14,13 @@ use crate::{Outcome, input, keys};
 pub fn run(args: &Serve) -> Result<Outcome> {
     let files = [&args.token_file, &args.passphrase_file, &args.tls_cert, &args.tls_key];
     input::at_most_one_dash(files.into_iter().flatten())?;
-    lattisign_server::start_log(match args.log {
+    lattisign_server::survive_signals().context("cannot watch for signals")?;
+    let _log = lattisign_server::Log::start(match args.log {
         Log::Error => Level::ERROR,
         Log::Warn => Level::WARN,
         Log::Info => Level::INFO,
         Log::Debug => Level::DEBUG,
-    });
+    })?;
     let passphrase = args.passphrase_file.as_deref().map(keys::read_passphrase).transpose()?;
     ensure!(passphrase.as_ref().is_none_or(|words| !words.is_empty()), "the passphrase is empty");
     let tls = read_tls(args, passphrase.as_deref().map(Vec::as_slice))?;

@@ -19,7 +19,7 @@ use axum::routing::any;
 use crate::key::{Key, Name};
 use crate::tokens::{Grant, Operation};
 use crate::transit::Failure;
-use crate::{Service, Store};
+use crate::{Service, Store, limits};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Route {
@@ -220,15 +220,31 @@ impl Call {
 
     /// Behind a load balancer, a request may need a version that the writer made a moment ago.
     async fn key(&self) -> Result<Option<Arc<Key>>, Failure> {
-        let (store, name) = (&self.service.store, self.name()?);
-        if store.is_read_only() && store.is_behind_on(name) {
+        let name = self.name()?;
+        if self.is_behind().await? {
             // Whoever had the turn before may have caught up already.
             self.on_disk(
                 |store, name| if store.is_behind_on(name) { store.refresh() } else { Ok(()) },
             )
             .await?;
         }
-        Ok(store.get(name))
+        Ok(self.service.store.get(name))
+    }
+
+    async fn is_behind(&self) -> Result<bool, Failure> {
+        let Some(lookups) = &self.service.lookups else { return Ok(false) };
+        let service = self.service.clone();
+        let name = self.name()?.clone();
+        let lookup = lookups.run(move || service.store.is_behind_on(&name));
+        match tokio::time::timeout(limits::LOOKUP, lookup).await {
+            Ok(is_behind) => is_behind.map_err(Failure::internal),
+            // The keys in memory go on serving.
+            Err(_) if self.service.store.get(self.name()?).is_some() => Ok(false),
+            Err(_) => {
+                let message = "the key folder is slow to answer: try again shortly";
+                Err(Failure::new(StatusCode::SERVICE_UNAVAILABLE, message))
+            }
+        }
     }
 
     async fn on_disk<T: Send + 'static>(

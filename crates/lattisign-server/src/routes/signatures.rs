@@ -52,8 +52,8 @@ async fn respond(
     let most_items = || memchr::memchr_iter(b'{', &bytes).take(limits::BATCH).count();
     service.budget.lend(&mut loan, items.unwrap_or_else(most_items) * memory_per_item)?;
     let hash = call.hash.clone();
-    let work = move || Ok((direct(&key, &Request::parse(&bytes, hash.as_deref())?)?, loan));
-    let (answer, loan) = service.budget.compute(work).await?;
+    let work = move || Ok::<_, Failure>((direct(&key, &Request::parse(&bytes, hash.as_deref())?)?, loan));
+    let (answer, loan) = service.cores.run(work).await.map_err(Failure::internal)??;
     service.metrics.count_items(answer.tally);
     Ok(json_response(loan.carry(answer.body)))
 }

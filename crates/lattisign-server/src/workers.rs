@@ -1,0 +1,41 @@
+//! Threads for work that would stall those that serve connections.
+//!
+//! They all start with the service, so a limit on threads stops the start, and never a request.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use tokio::sync::{Semaphore, oneshot};
+
+/// The system's own words for this are "Resource temporarily unavailable".
+pub const NO_THREADS: &str = "cannot start the service's threads: \
+    the limit on processes (ulimit -u, pids.max) or on memory (ulimit -v) is too low";
+
+pub struct Workers {
+    pool: ThreadPool,
+    /// Work waits here and not in the pool, so that it leaves when its caller does.
+    turns: Arc<Semaphore>,
+}
+
+impl Workers {
+    pub fn start(threads: usize) -> Result<Self> {
+        // Without a handler, a panic would abort the process.
+        let pool = ThreadPoolBuilder::new().num_threads(threads).panic_handler(drop).build();
+        Ok(Self { pool: pool.context(NO_THREADS)?, turns: Semaphore::new(threads).into() })
+    }
+
+    /// Waits for a thread. Once begun, `work` finishes even if the caller leaves.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let turn = self.turns.clone().acquire_owned().await?;
+        let (sender, result) = oneshot::channel();
+        self.pool.spawn(move || {
+            let _ = sender.send(work());
+            drop(turn);
+        });
+        result.await.ok().context("the work ended in a panic")
+    }
+}
