@@ -2,19 +2,51 @@
 
 use std::fs::{self, DirBuilder};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 /// How the name of a file starts while it is being written.
 pub const UNFINISHED: &str = ".unfinished-";
 
+/// A file that is on the disk, but not yet under its name. Dropping it deletes it.
+pub struct Unfinished {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+impl Unfinished {
+    pub fn write(path: &Path, bytes: &[u8]) -> io::Result<Self> {
+        // Its mode is 0600.
+        let mut file = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(parent(path))?;
+        file.as_file_mut().write_all(bytes).map_err(|error| match error.kind() {
+            io::ErrorKind::FileTooLarge => {
+                io::Error::new(error.kind(), "the limit on a file's size (ulimit -f) is too low")
+            }
+            _ => error,
+        })?;
+        file.as_file().sync_all()?;
+        Ok(Self { file, path: path.into() })
+    }
+
+    /// Fails if the name is taken.
+    pub fn finish(self) -> io::Result<()> {
+        self.file.persist_noclobber(&self.path)?;
+        sync_folder(parent(&self.path))
+    }
+}
+
 /// Fails if the file exists.
 pub fn create_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Its mode is 0600.
-    let mut file = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(parent(path))?;
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist_noclobber(path)?;
-    sync_folder(parent(path))
+    Unfinished::write(path, bytes)?.finish()
+}
+
+/// It is whole from the start, and durable once its folder is synced.
+pub fn create_empty_file(path: &Path) -> io::Result<()> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.append(true).create(true).open(path).map(drop)
 }
 
 /// Makes it and its parents, if need be.

@@ -8,11 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use lattisign::Zeroizing;
 use lattisign::keyfile::MAX_FILE_LEN;
 
-use crate::disk;
+use crate::{disk, issued};
 
 const FORMAT: &str = "lattisign key folder 1";
-/// Holds an empty file for each version ever made, so that a retired number never goes to another key.
-pub const ISSUED: &str = "issued";
 
 pub fn read_key_file(path: &Path) -> io::Result<Zeroizing<Vec<u8>>> {
     // Opening a pipe would wait for ever.
@@ -49,8 +47,8 @@ pub fn claim(folder: &Path) -> Result<File> {
         other => other.context("cannot lock the folder")?,
     }
     let tidy = || {
-        disk::create_folder(&folder.join(ISSUED))?;
-        for entry in fs::read_dir(folder)?.chain(fs::read_dir(folder.join(ISSUED))?) {
+        disk::create_folder(&folder.join(issued::FOLDER))?;
+        for entry in fs::read_dir(folder)?.chain(fs::read_dir(folder.join(issued::FOLDER))?) {
             let entry = entry?;
             if entry.file_name().to_string_lossy().starts_with(disk::UNFINISHED) {
                 fs::remove_file(entry.path())?;
@@ -63,4 +61,9 @@ pub fn claim(folder: &Path) -> Result<File> {
     };
     tidy().context("cannot prepare the folder")?;
     Ok(lock)
+}
+
+/// Whether the disk finds a claimed folder's lock under a spelling that nobody gave it.
+pub fn ignores_case(folder: &Path) -> bool {
+    folder.join("lOcK").exists()
 }

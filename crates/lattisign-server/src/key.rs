@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use axum::body::Bytes;
@@ -54,6 +54,8 @@ pub struct Usable {
     verify_after_signing: bool,
     pub signer: coalesce::Signer,
     pub verifier: coalesce::Verifier,
+    /// Kept, so that a rotation does not encode every older version again.
+    jwk: Option<String>,
 }
 
 impl Usable {
@@ -61,7 +63,8 @@ impl Usable {
         let signer = coalesce::Signer::with_capacity(&key, limits::QUEUE);
         let verifier = coalesce::Verifier::with_capacity(&key.verifying_key(), limits::QUEUE);
         let signer = signer.verify_after_signing(verify_after_signing);
-        Self { key, verify_after_signing, signer, verifier }
+        let jwk = key.verifying_key().to_jwk().ok();
+        Self { key, verify_after_signing, signer, verifier, jwk }
     }
 
     pub fn signing(&self) -> lattisign::Signer<'_> {
@@ -85,15 +88,21 @@ pub struct Key {
     pub name: Name,
     /// Never empty.
     pub versions: BTreeMap<u32, Arc<Version>>,
-    /// Anyone may ask for this, so it is made only once.
-    pub jwks: Bytes,
+    jwks: OnceLock<Bytes>,
 }
 
 impl Key {
     pub fn new(name: Name, versions: BTreeMap<u32, Arc<Version>>) -> Self {
-        let usable = versions.values().rev().filter_map(|version| version.contents.as_ref().ok());
-        let jwks: Vec<_> = usable.filter_map(|usable| usable.public().to_jwk().ok()).collect();
-        Self { name, jwks: format!(r#"{{"keys":[{}]}}"#, jwks.join(",")).into(), versions }
+        Self { name, versions, jwks: OnceLock::new() }
+    }
+
+    /// Anyone may ask for this, so it is made only once.
+    pub fn jwks(&self) -> &Bytes {
+        self.jwks.get_or_init(|| {
+            let versions = self.versions.values().rev();
+            let jwks = versions.filter_map(|version| version.contents.as_ref().ok()?.jwk.as_deref());
+            format!(r#"{{"keys":[{}]}}"#, Vec::from_iter(jwks).join(",")).into()
+        })
     }
 
     /// The highest number, even if its file is damaged.

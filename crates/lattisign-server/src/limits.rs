@@ -14,6 +14,8 @@ pub const BATCH: usize = 2048;
 /// Of a request or of one item of a batch.
 pub const PARAMETERS: usize = 32;
 pub const KEY_NAME: usize = 128;
+/// No rotation takes a key past this many, which is the most that we read from a JWKS.
+pub const VERSIONS: usize = 10_000;
 
 /// For the large requests that are under way, and their responses.
 pub const MEMORY: usize = 96 * MIB;

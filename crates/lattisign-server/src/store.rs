@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use lattisign::keyfile::{Kdf, KeyFileError, Reader};
-use lattisign::{Algorithm, Error, SigningKey, Zeroizing};
+use lattisign::keyfile::Kdf;
+use lattisign::{Algorithm, SigningKey, Zeroizing};
 
-use crate::disk;
-use crate::folder::{ISSUED, check_format, claim, read_key_file};
-use crate::key::{Key, Name, Usable, Version};
+use crate::folder::{check_format, claim, ignores_case};
+use crate::issued::{Issued, record_of};
+use crate::key::{Key, Name, Version};
+use crate::loader::Loader;
+use crate::{disk, limits};
 
 /// How to open a [`Store`].
 #[derive(Default)]
@@ -24,6 +27,13 @@ pub struct StoreOptions {
     pub verify_after_signing: bool,
 }
 
+/// An error that is the request's doing, and not the folder's.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(String);
+
+const CANNOT_RECORD: &str = "cannot record versions in the folder `issued`";
+
 type Keys = BTreeMap<Name, Arc<Key>>;
 
 /// The keys in one folder.
@@ -31,17 +41,18 @@ pub struct Store {
     folder: PathBuf,
     options: StoreOptions,
     keys: RwLock<Arc<Keys>>,
-    /// Held by whoever reads or writes the folder.
-    disk: Mutex<Passphrase>,
+    turn: Mutex<Turn>,
     /// The system releases it however the process ends.
     _lock: Option<File>,
 }
 
-/// What the files have shown of the passphrase, or of its absence.
-#[derive(Default)]
-struct Passphrase {
-    opened_one: bool,
-    failed_on: Option<String>,
+/// Held by whoever reads or writes the folder.
+struct Turn {
+    loader: Loader,
+    /// Nothing on a read-only server.
+    issued: Option<Issued>,
+    /// The folder's modification time when the keys in memory last matched it.
+    matched_at: Option<SystemTime>,
 }
 
 impl Store {
@@ -49,11 +60,13 @@ impl Store {
     pub fn open(folder: &Path, options: StoreOptions) -> Result<Self> {
         check_format(folder)?;
         let lock = (!options.read_only).then(|| claim(folder)).transpose()?;
-        let (keys, disk) = Default::default();
-        let store = Self { folder: folder.into(), options, keys, disk, _lock: lock };
+        let issued = lock.as_ref().map(|_| Issued::open(folder, ignores_case(folder)));
+        let issued = issued.transpose().context("cannot list its folder `issued`")?;
+        let turn = Mutex::new(Turn { loader: Loader::default(), issued, matched_at: None });
+        let store = Self { folder: folder.into(), options, keys: RwLock::default(), turn, _lock: lock };
         store.refresh()?;
         // Going on would leave the folder with keys under two passphrases.
-        if let Passphrase { opened_one: false, failed_on: Some(why) } = &*store.disk() {
+        if let Some(why) = store.turn().loader.doubt() {
             bail!("{why}; check --passphrase-file");
         }
         Ok(store)
@@ -68,68 +81,133 @@ impl Store {
     }
 
     pub(crate) fn get(&self, name: &Name) -> Option<Arc<Key>> {
-        self.keys().get(name).cloned()
+        self.keys.read().unwrap_or_else(PoisonError::into_inner).get(name).cloned()
     }
 
-    /// Whether another server has written this key's next version since we last looked.
+    /// Whether someone else has written this key's next version since we last looked.
     pub(crate) fn is_behind_on(&self, name: &Name) -> bool {
-        let next = self.get(name).map_or(Some(1), |key| key.latest().checked_add(1));
-        next.is_some_and(|next| self.folder.join(name.file(next)).exists())
+        // The writer passes over retired numbers. A long run of them is left to the next refresh.
+        for number in self.numbers_after_latest(name).take(16) {
+            if self.has_file(name, number) {
+                return true;
+            }
+            if !record_of(&self.folder, name, number).exists() {
+                break;
+            }
+        }
+        false
     }
 
     pub(crate) fn refresh(&self) -> Result<()> {
-        self.read_folder(&mut self.disk())
+        self.read_folder(&mut self.turn())
     }
 
     /// The key, and whether this call made it.
     pub(crate) fn create(&self, name: &Name, algorithm: Algorithm) -> Result<(Arc<Key>, bool)> {
-        let mut disk = self.disk();
-        self.read_folder(&mut disk)?;
-        match self.get(name) {
-            Some(key) => Ok((key, false)),
-            None => Ok((self.add_version(&mut disk, name, 0, algorithm)?, true)),
+        let mut turn = self.turn();
+        if let Some(key) = self.current(&mut turn, name)? {
+            return Ok((key, false));
         }
+        if let Some(twin) = turn.issued.as_ref().and_then(|issued| issued.twin_of(name)) {
+            bail!(Refusal(format!(
+                "the key folder's disk ignores case, so {name} would share its files with {twin}: \
+                 choose another name"
+            )));
+        }
+        Ok((self.add_version(&mut turn, name, algorithm)?, true))
     }
 
     /// Nothing if there is no such key.
     pub(crate) fn rotate(&self, name: &Name) -> Result<Option<Arc<Key>>> {
-        let mut disk = self.disk();
-        self.read_folder(&mut disk)?;
-        let Some(key) = self.get(name) else { return Ok(None) };
+        let mut turn = self.turn();
+        let Some(key) = self.current(&mut turn, name)? else { return Ok(None) };
+        if key.versions.len() >= limits::VERSIONS {
+            bail!(Refusal(format!(
+                "key {name} has {} versions, and may have at most {}: \
+                 move old ones out of the key folder",
+                key.versions.len(),
+                limits::VERSIONS
+            )));
+        }
         let algorithm = key.algorithm().map_err(|damage| anyhow!("{damage}"))?;
-        self.add_version(&mut disk, name, key.latest(), algorithm).map(Some)
+        self.add_version(&mut turn, name, algorithm).map(Some)
     }
 
-    fn disk(&self) -> MutexGuard<'_, Passphrase> {
-        self.disk.lock().unwrap_or_else(PoisonError::into_inner)
+    fn turn(&self) -> MutexGuard<'_, Turn> {
+        self.turn.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn add_version(
-        &self,
-        disk: &mut Passphrase,
-        name: &Name,
-        latest: u32,
-        algorithm: Algorithm,
-    ) -> Result<Arc<Key>> {
-        ensure!(!self.options.read_only, "this server is read-only");
-        let record = |number| self.folder.join(ISSUED).join(format!("{name}.v{number}"));
-        let number = (latest..=u32::MAX).skip(1).find(|&number| !record(number).exists());
-        let number = number.context("the key has no version numbers left")?;
-        let (key, file) = (SigningKey::generate(algorithm)?, name.file(number));
+    fn has_file(&self, name: &Name, number: u32) -> bool {
+        self.folder.join(name.file(number)).exists()
+    }
+
+    fn modified(&self) -> Option<SystemTime> {
+        self.folder.metadata().and_then(|about| about.modified()).ok()
+    }
+
+    fn numbers_after_latest(&self, name: &Name) -> impl Iterator<Item = u32> {
+        (self.get(name).map_or(0, |key| key.latest())..=u32::MAX).skip(1)
+    }
+
+    /// The key as it is on disk. The whole folder is read only if someone else has changed it.
+    fn current(&self, turn: &mut Turn, name: &Name) -> Result<Option<Arc<Key>>> {
+        // A coarse clock can hide a change, so look at the files that matter most too.
+        if self.modified().is_none_or(|time| turn.matched_at != Some(time))
+            || self.is_behind_on(name)
+            || self.get(name).is_some_and(|key| !self.has_file(name, key.latest()))
+        {
+            self.read_folder(turn)?;
+        }
+        Ok(self.get(name))
+    }
+
+    fn unused_number(&self, name: &Name) -> Result<u32> {
+        for number in self.numbers_after_latest(name) {
+            if !record_of(&self.folder, name, number).try_exists().context(CANNOT_RECORD)? {
+                return Ok(number);
+            }
+        }
+        bail!("the key has no version numbers left")
+    }
+
+    fn add_version(&self, turn: &mut Turn, name: &Name, algorithm: Algorithm) -> Result<Arc<Key>> {
+        let issued = turn.issued.as_mut().context("this server is read-only")?;
+        issued.save().context(CANNOT_RECORD)?;
+        let number = self.unused_number(name)?;
+        let key = SigningKey::generate(algorithm)?;
         let pem = match &self.options.passphrase {
             Some(passphrase) => key.export().encrypt(passphrase, Kdf::Pbkdf2).to_pem()?,
             None => key.to_pem()?,
         };
-        disk::create_file(&self.folder.join(&file), pem.as_bytes())
-            .and_then(|()| disk::create_file(&record(number), b""))
-            .with_context(|| format!("cannot write {file}"))?;
+        let file = name.file(number);
+        let cannot_write = || format!("cannot write {file}");
+        // In this order a full disk wastes no number, and a crash leaves no version unrecorded.
+        let unfinished = disk::Unfinished::write(&self.folder.join(&file), pem.as_bytes());
+        let unfinished = unfinished.with_context(cannot_write)?;
+        issued.add(name, number);
+        issued.save().context(CANNOT_RECORD)?;
+        unfinished.finish().with_context(cannot_write)?;
+        let modified = self.modified();
+
         // So nothing signs with a key that a restart could not load.
-        self.read_folder(disk)?;
-        let loads = |key: &Arc<Key>| key.versions.get(&number).is_some_and(|v| v.contents.is_ok());
-        self.get(name).filter(loads).with_context(|| format!("cannot read back {file}"))
+        let version = turn.loader.load(&self.folder, &file, None, &self.options);
+        ensure!(version.contents.is_ok(), "cannot read back {file}");
+        turn.matched_at = modified;
+        Ok(self.publish_version(name, number, version))
     }
 
-    fn read_folder(&self, passphrase: &mut Passphrase) -> Result<()> {
+    fn publish_version(&self, name: &Name, number: u32, version: Arc<Version>) -> Arc<Key> {
+        let mut versions = self.get(name).map(|key| key.versions.clone()).unwrap_or_default();
+        versions.insert(number, version);
+        let key = Arc::new(Key::new(name.clone(), versions));
+        let mut keys = self.keys.write().unwrap_or_else(PoisonError::into_inner);
+        Arc::make_mut(&mut keys).insert(name.clone(), key.clone());
+        tracing::info!(added = name.file(number), "found a key file");
+        key
+    }
+
+    fn read_folder(&self, turn: &mut Turn) -> Result<()> {
+        let modified = self.modified();
         let old = self.keys();
         let mut found = BTreeMap::<Name, BTreeMap<u32, Arc<Version>>>::new();
         let cannot_list = "cannot list the key folder";
@@ -137,7 +215,7 @@ impl Store {
             let file = entry.context(cannot_list)?.file_name();
             let Some((name, number)) = file.to_str().and_then(Name::of_file) else { continue };
             let known = old.get(&name).and_then(|key| key.versions.get(&number));
-            let version = self.read_version(&name.file(number), known, passphrase);
+            let version = turn.loader.load(&self.folder, &name.file(number), known, &self.options);
             found.entry(name).or_default().insert(number, version);
         }
         let keys = found.into_iter().map(|(name, versions)| {
@@ -147,73 +225,41 @@ impl Store {
             let key = old.get(&name).filter(same).cloned();
             (name.clone(), key.unwrap_or_else(|| Arc::new(Key::new(name, versions))))
         });
-        self.publish(&old, keys.collect())
+        self.publish(turn, &old, keys.collect())?;
+        turn.matched_at = modified;
+        Ok(())
     }
 
-    fn publish(&self, old: &Keys, keys: Keys) -> Result<()> {
-        let (added, removed) = (files_only_in(&keys, old), files_only_in(old, &keys));
+    fn publish(&self, turn: &mut Turn, old: &Keys, keys: Keys) -> Result<()> {
+        let keys = Arc::new(keys);
+        let added = versions_only_in(&keys, old);
         if !added.is_empty() {
             // No key signs while a power cut could lose it. A read-only mount may refuse to sync.
             disk::sync_folder(&self.folder)
                 .or_else(|error| if self.options.read_only { Ok(()) } else { Err(error) })
                 .context("cannot sync the key folder")?;
         }
-        added.iter().for_each(|added| tracing::info!(added, "found a key file"));
-        removed.iter().for_each(|removed| tracing::info!(removed, "a key file is gone"));
-        let keys = Arc::new(keys);
-        *self.keys.write().unwrap_or_else(PoisonError::into_inner) = keys;
+        if let Some(issued) = &mut turn.issued {
+            added.iter().for_each(|&(name, number)| issued.add(name, number));
+            // A full disk must not keep keys from serving. None is made until this succeeds.
+            if let Err(error) = issued.save() {
+                tracing::error!("{CANNOT_RECORD}: {error}");
+            }
+        }
+        *self.keys.write().unwrap_or_else(PoisonError::into_inner) = keys.clone();
+        for (name, number) in added {
+            tracing::info!(added = name.file(number), "found a key file");
+        }
+        for (name, number) in versions_only_in(old, &keys) {
+            tracing::info!(removed = name.file(number), "a key file is gone");
+        }
         Ok(())
-    }
-
-    fn read_version(
-        &self,
-        file: &str,
-        known: Option<&Arc<Version>>,
-        passphrase: &mut Passphrase,
-    ) -> Arc<Version> {
-        let path = self.folder.join(file);
-        let stamp = path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok();
-        if let Some(known) = known.filter(|known| stamp.is_some() && known.stamp == stamp) {
-            return known.clone();
-        }
-        let (stamp, contents) = match read_key_file(&path) {
-            Ok(bytes) => (stamp, self.parse(file, &bytes, passphrase)),
-            // This may pass, as when the process is short of file handles, so try again next time.
-            Err(error) => (None, Err(format!("cannot read key file {file}: {error}"))),
-        };
-        if let Err(damage) = &contents
-            && known.is_none_or(|known| known.contents.as_ref().err() != Some(damage))
-        {
-            tracing::error!(file, "{damage}");
-        }
-        Arc::new(Version { stamp, contents })
-    }
-
-    fn parse(&self, file: &str, bytes: &[u8], seen: &mut Passphrase) -> Result<Usable, String> {
-        let passphrase = self.options.passphrase.as_ref();
-        let reader = passphrase.map_or(Reader::new(), |words| Reader::new().passphrase(words));
-        let key = reader.read(bytes).and_then(|read| {
-            seen.opened_one |= read.kdf().is_some();
-            if passphrase.is_some() && read.kdf().is_none() {
-                tracing::warn!(file, "this key file is not encrypted");
-            }
-            read.signing_key()
-        });
-        key.map(|key| Usable::new(key, self.options.verify_after_signing)).map_err(|error| {
-            use KeyFileError::{PassphraseNeeded, WrongPassphrase};
-            let damage = format!("key file {file}: {error}");
-            if matches!(error, Error::KeyFile(PassphraseNeeded | WrongPassphrase)) {
-                seen.failed_on = Some(damage.clone());
-            }
-            damage
-        })
     }
 }
 
-fn files_only_in(keys: &Keys, others: &Keys) -> Vec<String> {
-    let versions = keys.values().flat_map(|key| key.versions.keys().map(move |n| (&key.name, n)));
+fn versions_only_in<'a>(keys: &'a Keys, others: &Keys) -> Vec<(&'a Name, u32)> {
+    let versions = keys.values().flat_map(|key| key.versions.keys().map(move |&n| (&key.name, n)));
     versions
-        .filter(|(name, n)| others.get(name).is_none_or(|key| !key.versions.contains_key(n)))
-        .map(|(name, &number)| name.file(number))
+        .filter(|&(name, n)| others.get(name).is_none_or(|key| !key.versions.contains_key(&n)))
         .collect()
 }

@@ -54,7 +54,7 @@ pub async fn jwks(call: &Call) -> Result<Response, Failure> {
     key.algorithm().map_err(Failure::internal)?;
     // A new version signs at once, so a cached set could lack its key.
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
-    Ok((headers, key.jwks.clone()).into_response())
+    Ok((headers, key.jwks().clone()).into_response())
 }
 
 async fn read_for_writing(call: &Call, body: Body) -> Result<Vec<u8>, Failure> {

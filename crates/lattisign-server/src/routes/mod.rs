@@ -17,6 +17,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 
 use crate::key::{Key, Name};
+use crate::store::Refusal;
 use crate::tokens::{Grant, Operation};
 use crate::transit::Failure;
 use crate::{Service, Store, limits};
@@ -253,6 +254,9 @@ impl Call {
     ) -> Result<T, Failure> {
         let name = self.name()?.clone();
         let result = self.service.on_disk(move |store| work(store, &name)).await;
-        result.map_err(|why| Failure::internal(format!("{why:#}")))
+        result.map_err(|why| match why.is::<Refusal>() {
+            true => Failure::bad(why.to_string()),
+            false => Failure::internal(format!("{why:#}")),
+        })
     }
 }

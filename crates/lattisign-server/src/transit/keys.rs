@@ -1,12 +1,12 @@
 //! Requests to create and rotate a key, and its description.
 
+use std::io::Write;
 use std::time::{Duration, SystemTime};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use lattisign::Algorithm;
-use serde_json::{Map, json};
+use serde_json::json;
 
+use super::encoding::Form;
 use super::parameters::{Parameters, clipped};
 use super::{Failure, envelope};
 use crate::key::Key;
@@ -65,19 +65,6 @@ fn finish(mut parameters: Parameters) -> Result<Vec<String>, Failure> {
 pub fn describe(key: &Key, mut warnings: Vec<String>) -> Result<Vec<u8>, Failure> {
     let algorithm = key.algorithm().map_err(Failure::internal)?;
     warnings.extend(key.damage().cloned());
-    let mut versions = Map::new();
-    for (number, version) in &key.versions {
-        let Ok(usable) = &version.contents else { continue };
-        let public = usable.public();
-        let description = json!({
-            "certificate_chain": "",
-            "creation_time": timestamp(version.stamp.map(|(time, _)| time)),
-            "hybrid_public_key": "",
-            "name": public.algorithm().name().to_lowercase(),
-            "public_key": STANDARD.encode(public.as_bytes()),
-        });
-        versions.insert(number.to_string(), description);
-    }
     let data = json!({
         "allow_plaintext_backup": false,
         "auto_rotate_period": 0,
@@ -85,7 +72,6 @@ pub fn describe(key: &Key, mut warnings: Vec<String>) -> Result<Vec<u8>, Failure
         "derived": false,
         "exportable": false,
         "imported_key": false,
-        "keys": versions,
         "latest_version": key.latest(),
         "min_available_version": 0,
         "min_decryption_version": key.versions.keys().next(),
@@ -98,7 +84,31 @@ pub fn describe(key: &Key, mut warnings: Vec<String>) -> Result<Vec<u8>, Failure
         "supports_signing": true,
         "type": "ml-dsa",
     });
-    Ok(envelope::of_value(&data, &warnings))
+    let len = key.versions.len() * (algorithm.public_key_len() / 3 * 4 + 192) + 512;
+    Ok(envelope::with(len, &warnings, |out| {
+        envelope::put(out, &data);
+        // In place of the closing brace.
+        out.pop();
+        out.extend_from_slice(br#","keys":{"#);
+        put_versions(out, key);
+        out.extend_from_slice(b"}}");
+    }))
+}
+
+/// By hand, as the envelope is, since each rotation's reply lists every version.
+fn put_versions(out: &mut Vec<u8>, key: &Key) {
+    let mut comma = "";
+    for (number, version) in &key.versions {
+        let Ok(usable) = &version.contents else { continue };
+        let public = usable.public();
+        let time = timestamp(version.stamp.map(|(time, _)| time));
+        let set = parameter_set(public.algorithm());
+        let _ = write!(out, r#"{comma}"{number}":{{"certificate_chain":"","creation_time":"{time}","#);
+        let _ = write!(out, r#""hybrid_public_key":"","name":"ml-dsa-{set}","public_key":""#);
+        Form::Standard.encode(public.as_bytes(), out);
+        out.extend_from_slice(br#""}"#);
+        comma = ",";
+    }
 }
 
 /// A file can have any time, but the formatter takes only the years 1970 to 9999.
