@@ -6,6 +6,7 @@ use axum::response::Response;
 use super::{Call, body};
 use crate::key::Key;
 use crate::limits;
+use crate::tokens::Operation;
 use crate::transit::{Answer, Failure, Request, json_response, sign, verify};
 
 /// A batch's signatures, raw and as text, at the largest level. Verifying needs much less.
@@ -14,17 +15,18 @@ const MEMORY_PER_VERDICT: usize = 1024;
 
 pub async fn sign(call: &Call, body: Body) -> Result<Response, Failure> {
     let missing = "signing key not found";
-    respond(call, body, missing, sign::coalesced, sign::direct, MEMORY_PER_SIGNATURE).await
+    respond(call, body, Operation::Sign, missing, sign::coalesced, sign::direct, MEMORY_PER_SIGNATURE).await
 }
 
 pub async fn verify(call: &Call, body: Body) -> Result<Response, Failure> {
     let missing = "signature verification key not found";
-    respond(call, body, missing, verify::coalesced, verify::direct, MEMORY_PER_VERDICT).await
+    respond(call, body, Operation::Verify, missing, verify::coalesced, verify::direct, MEMORY_PER_VERDICT).await
 }
 
 async fn respond(
     call: &Call,
     body: Body,
+    operation: Operation,
     missing: &'static str,
     coalesced: impl AsyncFnOnce(&Key, &Request<'_>) -> Result<Answer, Failure>,
     direct: fn(&Key, &Request) -> Result<Answer, Failure>,
@@ -36,7 +38,7 @@ async fn respond(
     let key = call.key().await?.ok_or(Failure::bad(missing))?;
     let mut items = None;
     if bytes.len() <= limits::SMALL_BODY {
-        let request = Request::parse(&bytes, call.hash.as_deref())?;
+        let request = Request::parse(&bytes, call.hash.as_deref(), operation)?;
         if !request.is_batch() {
             let answer = match service.coalesce {
                 true => coalesced(&key, &request).await?,
@@ -52,7 +54,10 @@ async fn respond(
     let most_items = || memchr::memchr_iter(b'{', &bytes).take(limits::BATCH).count();
     service.budget.lend(&mut loan, items.unwrap_or_else(most_items) * memory_per_item)?;
     let hash = call.hash.clone();
-    let work = move || Ok::<_, Failure>((direct(&key, &Request::parse(&bytes, hash.as_deref())?)?, loan));
+    let work = move || {
+        let request = Request::parse(&bytes, hash.as_deref(), operation)?;
+        direct(&key, &request).map(|answer| (answer, loan))
+    };
     let (answer, loan) = service.cores.run(work).await.map_err(Failure::internal)??;
     service.metrics.count_items(answer.tally);
     Ok(json_response(loan.carry(answer.body)))

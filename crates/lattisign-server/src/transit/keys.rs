@@ -8,11 +8,15 @@ use serde_json::json;
 
 use super::encoding::Form;
 use super::parameters::{Parameters, clipped};
-use super::{Failure, envelope};
+use super::{Failure, envelope, unsupported};
 use crate::key::Key;
 
 const TYPES: &str =
     "use mldsa-44, mldsa-65 or mldsa-87; or ml-dsa, with parameter_set 44, 65 or 87";
+
+const KEEPS_TYPE: &str = "a new version has the type of the last";
+/// What other services, and slips of the hand, call `type` and `parameter_set`.
+const TYPE_NAMES: &[&str] = &["type", "keytype", "keyspec", "parameterset", "algorithm", "alg"];
 
 fn parameter_set(algorithm: Algorithm) -> &'static str {
     algorithm.name().trim_start_matches("ML-DSA-")
@@ -32,32 +36,29 @@ pub fn parse_creation(body: &[u8]) -> Result<(Algorithm, Vec<String>), Failure> 
     let algorithm = Algorithm::ML_DSA.into_iter().find(|&level| set == Some(parameter_set(level)));
     let algorithm =
         algorithm.ok_or_else(|| Failure::bad(format!("invalid parameter set: {TYPES}")))?;
-
+    let differs = |value: &str| {
+        unsupported::is_on(value) && !["", parameter_set(algorithm)].contains(&value.trim_start_matches("mldsa"))
+    };
+    unsupported::refuse_if(&parameters, TYPE_NAMES, differs, "it disagrees with type")?;
     Ok((algorithm, finish(parameters)?))
 }
 
 /// Warnings.
 pub fn check_rotation(body: &[u8]) -> Result<Vec<String>, Failure> {
     let mut parameters = Parameters::parse(body)?;
-    parameters.refuse(&["type", "parameter_set"], "a new version has the type of the last")?;
+    parameters.refuse(&["type", "parameter_set"], KEEPS_TYPE)?;
+    unsupported::refuse_if(&parameters, TYPE_NAMES, unsupported::is_on, KEEPS_TYPE)?;
     finish(parameters)
 }
 
 fn finish(mut parameters: Parameters) -> Result<Vec<String>, Failure> {
-    parameters
-        .refuse(&["exportable", "allow_plaintext_backup"], "no route returns a private key")?;
-    parameters.refuse(&["auto_rotate_period"], "call rotate on a schedule instead")?;
-    let others = [
-        "derived",
-        "convergent_encryption",
-        "context",
-        "key_size",
-        "hybrid_key_type_ec",
-        "hybrid_key_type_pqc",
-    ];
-    parameters.refuse(&others, "these are plain ML-DSA keys")?;
-    parameters.refuse(&["managed_key_name", "managed_key_id"], "keys are files")?;
-    parameters.ignore(&["name"]);
+    unsupported::refuse(&parameters, unsupported::IN_A_NEW_KEY)?;
+    // These are Vault's own, and ask for nothing here, so they earn no warning.
+    parameters.ignore(&[
+        "allow_plaintext_backup", "auto_rotate_period", "context", "convergent_encryption", "derived",
+        "exportable", "hybrid_key_type_ec", "hybrid_key_type_pqc", "key_size", "managed_key_id",
+        "managed_key_name", "name",
+    ]);
     Ok(parameters.into_warnings())
 }
 

@@ -7,6 +7,7 @@ pub mod keys;
 mod parameters;
 mod request;
 pub mod sign;
+mod unsupported;
 pub mod verify;
 
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ use lattisign::SigningKey;
 pub use request::Request;
 
 use crate::key::{Key, Name, Usable, Version};
+use crate::tokens::Operation;
 
 /// A successful response to `sign` or `verify`.
 pub struct Answer {
@@ -45,8 +47,9 @@ pub fn answer(key: &SigningKey, body: &[u8]) -> [Result<Vec<u8>, String>; 3] {
     let version = Version { stamp: None, contents: Ok(Usable::new(key.clone(), false)) };
     let key =
         Key::new(Name::parse("k").expect("a valid name"), BTreeMap::from([(1, Arc::new(version))]));
-    let [signed, verified] = [sign::direct, verify::direct]
-        .map(|work| Ok(work(&key, &Request::parse(body, None)?)?.body));
+    let parse = |operation| Request::parse(body, None, operation);
+    let signed = parse(Operation::Sign).and_then(|request| Ok(sign::direct(&key, &request)?.body));
+    let verified = parse(Operation::Verify).and_then(|request| Ok(verify::direct(&key, &request)?.body));
     let created =
         keys::parse_creation(body).and_then(|(_, warnings)| keys::describe(&key, warnings));
     [signed, verified, created]

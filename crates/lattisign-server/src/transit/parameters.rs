@@ -82,6 +82,15 @@ impl<'a> Parameters<'a> {
         self.0.retain(|(key, _)| !names.contains(&&**key));
     }
 
+    /// The names that are left and are not null, each with its text unless it is a list or an object.
+    pub fn untaken(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.0.iter().filter_map(|(name, value)| match value {
+            Value::Null => None,
+            Value::Text(text) => Some((&**name, Some(&**text))),
+            _ => Some((&**name, None)),
+        })
+    }
+
     /// The items of `batch_input`, where one that is no object fails alone.
     pub fn batch(&mut self) -> Result<Option<Vec<Result<Self, Failure>>>, Failure> {
         let item = |value| match value {

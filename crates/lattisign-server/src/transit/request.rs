@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use lattisign::{Mu, VerifyingKey};
 
-use super::Failure;
 use super::encoding::Form;
 use super::parameters::{Parameters, clipped};
+use super::{Failure, unsupported};
+use crate::tokens::Operation;
 
 const MU: &str = "mldsa-mu";
 const DEFAULT_HASHES: [&str; 2] = ["none", "sha2-256"];
@@ -39,7 +40,7 @@ pub(super) struct Message<'a> {
 
 impl<'a> Request<'a> {
     /// `hash` is the end of the path, which overrides `hash_algorithm`.
-    pub fn parse(body: &'a [u8], hash: Option<&str>) -> Result<Self, Failure> {
+    pub fn parse(body: &'a [u8], hash: Option<&str>, operation: Operation) -> Result<Self, Failure> {
         let mut parameters = Parameters::parse(body)?;
         let key_version = parameters.filled("key_version")?.map_or(Ok(0), |text| text.parse());
         let key_version =
@@ -49,14 +50,19 @@ impl<'a> Request<'a> {
             Some("jws") => Form::Jws,
             Some(_) => return Err(Failure::bad("marshaling_algorithm must be asn1 or jws")),
         };
-        let named = parameters.filled("hash_algorithm")?.or(parameters.filled("algorithm")?);
+        let named = [parameters.filled("hash_algorithm")?, parameters.filled("algorithm")?];
+        let hashes = [hash, named[0].as_deref(), named[1].as_deref()];
         let mut warnings = Vec::new();
-        let is_mu = is_mu(hash.or(named.as_deref()), parameters.flag("prehashed")?, &mut warnings)?;
+        let is_mu = is_mu(hashes, parameters.flag("prehashed")?, &mut warnings)?;
 
         let single = Message::take(&mut parameters)?;
         let mut first_warning = None;
-        let item = |parameters| Item::new(parameters, &mut first_warning);
+        let item = |parameters| Item::new(parameters, operation, is_mu, &mut first_warning);
         let batch = parameters.batch()?.map(|items| items.into_iter().map(item).collect());
+        refuse_unsupported(&parameters, operation, is_mu)?;
+        if batch.is_none() && single.input.is_none() {
+            unsupported::refuse(&parameters, unsupported::WITHOUT_INPUT)?;
+        }
         warnings.extend(first_warning.map(|warning| format!("in batch_input: {warning}")));
         // The last two are RSA's, and Vault ignores them for any other key.
         parameters.ignore(&["name", "reference", "signature_algorithm", "salt_length"]);
@@ -98,8 +104,23 @@ impl<'a> Request<'a> {
     }
 }
 
-fn is_mu(hash: Option<&str>, prehashed: bool, warnings: &mut Vec<String>) -> Result<bool, Failure> {
-    match (hash.unwrap_or("none"), prehashed) {
+fn refuse_unsupported(parameters: &Parameters, operation: Operation, is_mu: bool) -> Result<(), Failure> {
+    if !is_mu {
+        unsupported::refuse(parameters, unsupported::WITHOUT_MU)?;
+    }
+    if operation == Operation::Sign {
+        unsupported::refuse(parameters, unsupported::IN_SIGNING)?;
+    }
+    unsupported::refuse(parameters, unsupported::IN_ANY_MESSAGE)
+}
+
+/// The first of `hashes` overrides the rest.
+fn is_mu(hashes: [Option<&str>; 3], prehashed: bool, warnings: &mut Vec<String>) -> Result<bool, Failure> {
+    let hash = hashes.into_iter().flatten().next().unwrap_or("none");
+    if hash != MU && hashes.contains(&Some(MU)) {
+        return Err(Failure::bad(format!("the request names both {MU} and {:?}", clipped(hash))));
+    }
+    match (hash, prehashed) {
         (MU, true) => Ok(true),
         (MU, false) => Err(Failure::bad("hash_algorithm mldsa-mu needs prehashed: true")),
         (_, true) => Err(Failure::bad("prehashed is supported only with hash_algorithm mldsa-mu")),
@@ -118,6 +139,8 @@ fn is_mu(hash: Option<&str>, prehashed: bool, warnings: &mut Vec<String>) -> Res
 impl<'a> Item<'a> {
     fn new(
         parameters: Result<Parameters<'a>, Failure>,
+        operation: Operation,
+        is_mu: bool,
         first_warning: &mut Option<String>,
     ) -> Self {
         let mut reference = Cow::default();
@@ -126,6 +149,7 @@ impl<'a> Item<'a> {
             let shared = ["key_version", "prehashed", "hash_algorithm", "marshaling_algorithm"];
             parameters.refuse(&shared, "it belongs beside batch_input, not in an item")?;
             let message = Message::take(&mut parameters)?;
+            refuse_unsupported(&parameters, operation, is_mu)?;
             *first_warning = first_warning.take().or_else(|| parameters.into_warnings().pop());
             Ok(message)
         });
