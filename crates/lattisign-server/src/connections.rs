@@ -40,7 +40,7 @@ pub async fn serve(
     let listener = TcpListener::from_std(listener)?;
     let url = format!("http{}://{}", if tls.is_some() { "s" } else { "" }, listener.local_addr()?);
     let (keys, read_only) = (service.store.keys().len(), service.store.is_read_only());
-    tracing::info!(url, keys, read_only, backend = lattisign::backend()?, "listening");
+    tracing::info!(url, mount = %service.mount, keys, read_only, backend = lattisign::backend()?, "listening");
 
     let (stop, stopping) = watch::channel(());
     let host =

@@ -14,6 +14,7 @@ mod limits;
 mod loader;
 mod log;
 mod metrics;
+mod mount;
 mod routes;
 mod signals;
 mod store;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 pub use log::Log;
+pub use mount::Mount;
 pub use signals::survive_signals;
 pub use store::{Store, StoreOptions};
 pub use tls::Tls;
@@ -43,6 +45,8 @@ use crate::workers::{NO_THREADS, Workers};
 pub struct Options {
     /// Where to serve.
     pub listener: TcpListener,
+    /// Where the Transit routes are.
+    pub mount: Mount,
     /// The keys.
     pub store: Store,
     /// Who may use them.
@@ -55,6 +59,7 @@ pub struct Options {
 
 /// What the routes share.
 struct Service {
+    mount: Mount,
     store: Store,
     tokens: Tokens,
     coalesce: bool,
@@ -70,9 +75,10 @@ struct Service {
 
 /// Serves until SIGTERM or Ctrl-C, and then finishes the requests that are under way.
 pub fn serve(options: Options) -> Result<()> {
-    let Options { listener, store, tokens, tls, coalesce } = options;
+    let Options { listener, mount, store, tokens, tls, coalesce } = options;
     let lookups = store.is_read_only().then(|| Workers::start(limits::LOOKUP_THREADS));
     let service = Arc::new(Service {
+        mount,
         store,
         tokens,
         coalesce,

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result};
-use lattisign_server::{Options, Store, StoreOptions, Tokens};
+use lattisign_server::{Mount, Options, Store, StoreOptions, Tokens};
 use tempfile::TempDir;
 
 pub const TOKEN: &str = "a-token-for-the-benchmark-and-nothing-else";
@@ -16,7 +16,8 @@ pub fn serve(folder: &Path, coalesce: bool) -> Result<()> {
         (Store::open(folder, StoreOptions::default())?, Tokens::parse(TOKEN.as_bytes())?);
     let listener = TcpListener::bind("127.0.0.1:0")?;
     println!("{}", listener.local_addr()?);
-    lattisign_server::serve(Options { listener, store, tokens, tls: None, coalesce })
+    let mount = Mount::default();
+    lattisign_server::serve(Options { listener, mount, store, tokens, tls: None, coalesce })
 }
 
 pub struct Server {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use lattisign_server::Mount;
 
 pub const HELP: &str = r#"Example:
   lattisign serve --dir keys &
@@ -20,6 +21,9 @@ pub struct Serve {
     /// Where to listen. Beyond loopback, this needs TLS or --allow-plain-http
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8200")]
     pub listen: String,
+    /// Serve the keys under /v1/PATH, such as team/release
+    #[arg(long, value_name = "PATH", default_value_t)]
+    pub mount: Mount,
     /// Who may do what. If it is missing, it is made with one random token [default: DIR/token]
     #[arg(long, value_name = "FILE")]
     pub token_file: Option<PathBuf>,

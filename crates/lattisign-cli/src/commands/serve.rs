@@ -41,7 +41,8 @@ pub fn run(args: &Serve) -> Result<Outcome> {
     let store = store.with_context(|| shown(&args.dir))?;
     let tokens = read_tokens(args)?;
     let listener = TcpListener::bind(&addresses[..]).with_context(cannot_listen)?;
-    lattisign_server::serve(Options { listener, store, tokens, tls, coalesce: true })?;
+    let mount = args.mount.clone();
+    lattisign_server::serve(Options { listener, mount, store, tokens, tls, coalesce: true })?;
     Ok(Outcome::Success)
 }
 

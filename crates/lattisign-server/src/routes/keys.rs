@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Call, body};
 use crate::key::Name;
 use crate::tokens::Grant;
-use crate::transit::keys::{check_rotation, describe, parse_creation};
+use crate::transit::keys::{Page, check_rotation, describe, parse_creation};
 use crate::transit::{Failure, envelope, json_response};
 use crate::{Store, limits};
 
@@ -39,13 +39,17 @@ pub async fn read(call: &Call) -> Result<Response, Failure> {
     describe(&key, Vec::new()).map(json_response)
 }
 
-pub fn list(call: &Call, grant: &Grant) -> Result<Response, Failure> {
+pub async fn list(call: &Call, grant: &Grant, body: Body) -> Result<Response, Failure> {
+    let (body, _) = body::read(body, &call.service.budget, limits::SMALL_BODY).await?;
+    let page = Page::parse(&body, |name| call.query_value(name))?;
     let keys = call.service.store.keys();
-    let names: Vec<_> = keys.keys().filter(|name| grant.covers(name)).map(Name::as_str).collect();
+    let names = keys.keys().skip_while(|name| name.as_str() <= page.after.as_str());
+    let names = names.filter(|name| grant.covers(name)).take(page.limit);
+    let names = Vec::from_iter(names.map(Name::as_str));
     if names.is_empty() {
         return Err(Failure::not_found());
     }
-    Ok(json_response(envelope::of_value(&json!({ "keys": names }), &[])))
+    Ok(json_response(envelope::of_value(&json!({ "keys": names }), &page.warnings)))
 }
 
 pub async fn jwks(call: &Call) -> Result<Response, Failure> {

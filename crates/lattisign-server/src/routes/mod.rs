@@ -1,26 +1,27 @@
 //! The routes, and who may use each.
 
 mod body;
+mod call;
 mod keys;
 mod signatures;
 mod system;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, RawPathParams, Request, State};
-use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 
-use crate::key::{Key, Name};
-use crate::store::Refusal;
+use self::call::Call;
+use crate::Service;
+use crate::key::Name;
 use crate::tokens::{Grant, Operation};
 use crate::transit::Failure;
-use crate::{Service, Store, limits};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Route {
@@ -32,6 +33,10 @@ enum Route {
     List,
     Jwks,
     Health,
+    SealStatus,
+    Init,
+    Leader,
+    Mounts,
     Metrics,
     LookupSelf,
     WrongMethod,
@@ -39,19 +44,23 @@ enum Route {
 }
 
 /// Each path, with what GET and what POST do there. HEAD is a GET, and PUT a POST.
-const PATHS: [(&str, Route, Route); 12] = {
+const PATHS: [(&str, Route, Route); 16] = {
     use Route::*;
     [
-        ("/v1/transit/sign/{name}", WrongMethod, Sign),
-        ("/v1/transit/sign/{name}/{hash}", WrongMethod, Sign),
-        ("/v1/transit/verify/{name}", WrongMethod, Verify),
-        ("/v1/transit/verify/{name}/{hash}", WrongMethod, Verify),
-        ("/v1/transit/keys", List, WrongMethod),
-        ("/v1/transit/keys/", List, WrongMethod),
-        ("/v1/transit/keys/{name}", Read, Create),
-        ("/v1/transit/keys/{name}/rotate", WrongMethod, Rotate),
-        ("/v1/transit/keys/{name}/jwks", Jwks, WrongMethod),
+        ("/v1/MOUNT/sign/{name}", WrongMethod, Sign),
+        ("/v1/MOUNT/sign/{name}/{hash}", WrongMethod, Sign),
+        ("/v1/MOUNT/verify/{name}", WrongMethod, Verify),
+        ("/v1/MOUNT/verify/{name}/{hash}", WrongMethod, Verify),
+        ("/v1/MOUNT/keys", List, WrongMethod),
+        ("/v1/MOUNT/keys/", List, WrongMethod),
+        ("/v1/MOUNT/keys/{name}", Read, Create),
+        ("/v1/MOUNT/keys/{name}/rotate", WrongMethod, Rotate),
+        ("/v1/MOUNT/keys/{name}/jwks", Jwks, WrongMethod),
         ("/v1/sys/health", Health, WrongMethod),
+        ("/v1/sys/seal-status", SealStatus, WrongMethod),
+        ("/v1/sys/init", Init, WrongMethod),
+        ("/v1/sys/leader", Leader, WrongMethod),
+        ("/v1/sys/mounts", Mounts, WrongMethod),
         ("/v1/sys/metrics", Metrics, WrongMethod),
         ("/v1/auth/token/lookup-self", LookupSelf, WrongMethod),
     ]
@@ -69,6 +78,10 @@ impl Route {
             Self::List => "list",
             Self::Jwks => "jwks",
             Self::Health => "health",
+            Self::SealStatus => "seal-status",
+            Self::Init => "init",
+            Self::Leader => "leader",
+            Self::Mounts => "mounts",
             Self::Metrics => "metrics",
             Self::LookupSelf => "lookup-self",
             Self::WrongMethod | Self::Unknown => "other",
@@ -87,7 +100,8 @@ impl Route {
 }
 
 pub fn router(service: Arc<Service>) -> Router {
-    let add = |router: Router<_>, (path, get, post)| {
+    let mount = service.mount.to_string();
+    let add = |router: Router<_>, (path, get, post): (&str, _, _)| {
         let handler = move |State(service), request: Request| {
             let route = match request.method().as_str() {
                 "GET" | "HEAD" => get,
@@ -97,7 +111,7 @@ pub fn router(service: Arc<Service>) -> Router {
             };
             handle(service, route, request)
         };
-        router.route(path, any(handler))
+        router.route(&path.replace("MOUNT", &mount), any(handler))
     };
     let unknown = |State(service), request| handle(service, Route::Unknown, request);
     PATHS.into_iter().fold(Router::new(), add).fallback(unknown).with_state(service)
@@ -108,15 +122,6 @@ pub fn refuser() -> Router {
     Router::new().fallback(async || ([(header::CONNECTION, "close")], Failure::busy()))
 }
 
-/// A request, as far as its headers.
-struct Call {
-    service: Arc<Service>,
-    head: Parts,
-    /// Nothing if the path has no name, or a bad one.
-    name: Option<Name>,
-    hash: Option<String>,
-}
-
 /// Answers, counts and logs.
 async fn handle(service: Arc<Service>, route: Route, request: Request) -> Response {
     let start = Instant::now();
@@ -125,7 +130,7 @@ async fn handle(service: Arc<Service>, route: Route, request: Request) -> Respon
     let mut values = parameters.iter().flatten().map(|(_, value)| value);
     let (name, hash) = (values.next().and_then(Name::parse), values.next().map(String::from));
     let call = Call { service, head, name, hash };
-    let grant = token(&call.head.headers).and_then(|token| call.service.tokens.find(token));
+    let grant = call.token().and_then(|token| call.service.tokens.find(token));
 
     let result = call.dispatch(route, grant, body).await;
     let status = result.as_ref().map_or_else(|failure| failure.status, Response::status).as_u16();
@@ -157,13 +162,6 @@ async fn handle(service: Arc<Service>, route: Route, request: Request) -> Respon
     response
 }
 
-fn token(headers: &HeaderMap) -> Option<&[u8]> {
-    headers.get("x-vault-token").map(HeaderValue::as_bytes).or_else(|| {
-        let (scheme, token) = headers.get(header::AUTHORIZATION)?.as_bytes().split_at_checked(7)?;
-        scheme.eq_ignore_ascii_case(b"bearer ").then_some(token.trim_ascii())
-    })
-}
-
 impl Call {
     /// No route sees the body until the token has passed.
     async fn dispatch(
@@ -177,7 +175,10 @@ impl Call {
                 && self.name.as_ref().is_none_or(|name| grant.covers(name))
         });
         let grant = match (route, permitted) {
-            (Route::Health, _) => return Ok(system::health(self)),
+            (Route::Health, _) => return system::health(self),
+            (Route::SealStatus, _) => return Ok(system::seal_status()),
+            (Route::Init, _) => return Ok(system::init()),
+            (Route::Leader, _) => return Ok(system::leader()),
             (Route::Jwks, _) => return keys::jwks(self).await,
             (_, None) => return Err(Failure::new(StatusCode::FORBIDDEN, "permission denied")),
             (_, Some(grant)) => grant,
@@ -189,9 +190,10 @@ impl Call {
             Route::Create => keys::create(self, body).await,
             Route::Read => keys::read(self).await,
             Route::Rotate => keys::rotate(self, body).await,
-            Route::List => keys::list(self, grant),
+            Route::List => keys::list(self, grant, body).await,
+            Route::Mounts => Ok(system::mounts(self)),
             Route::Metrics => system::metrics(self),
-            Route::LookupSelf => Ok(system::lookup_self(grant)),
+            Route::LookupSelf => Ok(system::lookup_self(self, grant)),
             Route::WrongMethod => {
                 Err(Failure::new(StatusCode::METHOD_NOT_ALLOWED, "unsupported operation"))
             }
@@ -207,56 +209,19 @@ impl Call {
         if !matches!(header("x-vault-namespace"), b"" | b"/" | b"root" | b"root/") {
             return Err(Failure::bad("namespaces are not supported"));
         }
-        match (route, self.head.uri.query().unwrap_or_default()) {
-            (_, "") | (Route::Unknown | Route::WrongMethod, _) => Ok(()),
-            (Route::List, "list=true" | "list=True" | "list=1") => Ok(()),
-            (Route::Metrics, "format=prometheus") => Ok(()),
-            _ => Err(Failure::bad("these query parameters are not supported")),
-        }
-    }
-
-    fn name(&self) -> Result<&Name, Failure> {
-        self.name.as_ref().ok_or(Failure::bad(Name::RULE))
-    }
-
-    /// Behind a load balancer, a request may need a version that the writer made a moment ago.
-    async fn key(&self) -> Result<Option<Arc<Key>>, Failure> {
-        let name = self.name()?;
-        if self.is_behind().await? {
-            // Whoever had the turn before may have caught up already.
-            self.on_disk(
-                |store, name| if store.is_behind_on(name) { store.refresh() } else { Ok(()) },
+        let is_supported = |(name, value): (Cow<str>, Cow<str>)| {
+            matches!(
+                (route, &*name, &*value),
+                (Route::Unknown | Route::WrongMethod, _, _)
+                    | (Route::List, "list", "true" | "True" | "1")
+                    | (Route::List, "after" | "limit", _)
+                    | (Route::Metrics, "format", "prometheus")
             )
-            .await?;
-        }
-        Ok(self.service.store.get(name))
-    }
-
-    async fn is_behind(&self) -> Result<bool, Failure> {
-        let Some(lookups) = &self.service.lookups else { return Ok(false) };
-        let service = self.service.clone();
-        let name = self.name()?.clone();
-        let lookup = lookups.run(move || service.store.is_behind_on(&name));
-        match tokio::time::timeout(limits::LOOKUP, lookup).await {
-            Ok(is_behind) => is_behind.map_err(Failure::internal),
-            // The keys in memory go on serving.
-            Err(_) if self.service.store.get(self.name()?).is_some() => Ok(false),
-            Err(_) => {
-                let message = "the key folder is slow to answer: try again shortly";
-                Err(Failure::new(StatusCode::SERVICE_UNAVAILABLE, message))
-            }
+        };
+        match self.query().all(is_supported) {
+            true => Ok(()),
+            false => Err(Failure::bad("these query parameters are not supported")),
         }
     }
 
-    async fn on_disk<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Store, &Name) -> anyhow::Result<T> + Send + 'static,
-    ) -> Result<T, Failure> {
-        let name = self.name()?.clone();
-        let result = self.service.on_disk(move |store| work(store, &name)).await;
-        result.map_err(|why| match why.is::<Refusal>() {
-            true => Failure::bad(why.to_string()),
-            false => Failure::internal(format!("{why:#}")),
-        })
-    }
 }

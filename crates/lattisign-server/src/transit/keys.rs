@@ -1,5 +1,6 @@
-//! Requests to create and rotate a key, and its description.
+//! Requests to create, rotate and list keys, and a key's description.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::time::{Duration, SystemTime};
 
@@ -60,6 +61,27 @@ fn finish(mut parameters: Parameters) -> Result<Vec<String>, Failure> {
         "managed_key_name", "name",
     ]);
     Ok(parameters.into_warnings())
+}
+
+/// Which names to list, as OpenBao pages them.
+pub struct Page {
+    /// It need not be a key's name.
+    pub after: String,
+    pub limit: usize,
+    pub warnings: Vec<String>,
+}
+
+impl Page {
+    /// The query overrides the body.
+    pub fn parse<'a>(body: &'a [u8], query: impl Fn(&str) -> Option<Cow<'a, str>>) -> Result<Self, Failure> {
+        let mut parameters = Parameters::parse(body)?;
+        let after = query("after").or(parameters.filled("after")?).unwrap_or_default().into();
+        let limit = query("limit").or(parameters.filled("limit")?);
+        let limit: i64 = limit.map_or(Ok(0), |text| text.parse()).map_err(|_| Failure::bad("limit must be a whole number"))?;
+        let limit = usize::try_from(limit).ok().filter(|&limit| limit > 0).unwrap_or(usize::MAX);
+        parameters.ignore(&["list"]);
+        Ok(Self { after, limit, warnings: parameters.into_warnings() })
+    }
 }
 
 /// Everything public about a key. Damaged versions appear as warnings.
