@@ -43,8 +43,12 @@ pub async fn serve(
     tracing::info!(url, mount = %service.mount, keys, read_only, backend = lattisign::backend()?, "listening");
 
     let (stop, stopping) = watch::channel(());
-    let host =
-        Host { router: routes::router(service.clone()), tls, patience: limits::KEEP_ALIVE, stopping };
+    let host = Host {
+        router: routes::router(service.clone()),
+        tls,
+        patience: limits::KEEP_ALIVE,
+        stopping,
+    };
     let refuser = Host { router: routes::refuser(), patience: limits::LINGER, ..host.clone() };
     let [seats, refusals] =
         [limits::CONNECTIONS, limits::TURNED_AWAY].map(Semaphore::new).map(Arc::new);

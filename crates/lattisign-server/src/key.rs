@@ -100,7 +100,8 @@ impl Key {
     pub fn jwks(&self) -> &Bytes {
         self.jwks.get_or_init(|| {
             let versions = self.versions.values().rev();
-            let jwks = versions.filter_map(|version| version.contents.as_ref().ok()?.jwk.as_deref());
+            let jwks =
+                versions.filter_map(|version| version.contents.as_ref().ok()?.jwk.as_deref());
             format!(r#"{{"keys":[{}]}}"#, Vec::from_iter(jwks).join(",")).into()
         })
     }

@@ -52,7 +52,12 @@ impl Loader {
         Arc::new(version)
     }
 
-    fn parse(&mut self, file: &str, bytes: &[u8], options: &StoreOptions) -> Result<Usable, String> {
+    fn parse(
+        &mut self,
+        file: &str,
+        bytes: &[u8],
+        options: &StoreOptions,
+    ) -> Result<Usable, String> {
         let passphrase = options.passphrase.as_ref();
         let reader = passphrase.map_or(Reader::new(), |words| Reader::new().passphrase(words));
         let key = reader.read(bytes).and_then(|read| {

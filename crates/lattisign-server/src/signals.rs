@@ -8,7 +8,7 @@ pub fn survive_signals() -> io::Result<()> {
     #[cfg(unix)]
     for signal in [signal_hook::consts::SIGHUP, signal_hook::consts::SIGXFSZ] {
         // Any handler displaces the default, so nobody need read the flag.
-        signal_hook::flag::register(signal, Default::default())?;
+        signal_hook::flag::register(signal, std::sync::Arc::default())?;
     }
     Ok(())
 }

@@ -63,7 +63,8 @@ impl Store {
         let issued = lock.as_ref().map(|_| Issued::open(folder, ignores_case(folder)));
         let issued = issued.transpose().context("cannot list its folder `issued`")?;
         let turn = Mutex::new(Turn { loader: Loader::default(), issued, matched_at: None });
-        let store = Self { folder: folder.into(), options, keys: RwLock::default(), turn, _lock: lock };
+        let store =
+            Self { folder: folder.into(), options, keys: RwLock::default(), turn, _lock: lock };
         store.refresh()?;
         // Going on would leave the folder with keys under two passphrases.
         if let Some(why) = store.turn().loader.doubt() {

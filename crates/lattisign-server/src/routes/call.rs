@@ -21,20 +21,23 @@ pub struct Call {
 }
 
 impl Call {
-pub fn token(&self) -> Option<&[u8]> {
-let headers = &self.head.headers;
-    headers.get("x-vault-token").map(HeaderValue::as_bytes).or_else(|| {
-        let (scheme, token) = headers.get(header::AUTHORIZATION)?.as_bytes().split_at_checked(7)?;
-        scheme.eq_ignore_ascii_case(b"bearer ").then_some(token.trim_ascii())
-    })
-}
+    pub fn token(&self) -> Option<&[u8]> {
+        let headers = &self.head.headers;
+        headers.get("x-vault-token").map(HeaderValue::as_bytes).or_else(|| {
+            let (scheme, token) =
+                headers.get(header::AUTHORIZATION)?.as_bytes().split_at_checked(7)?;
+            scheme.eq_ignore_ascii_case(b"bearer ").then_some(token.trim_ascii())
+        })
+    }
 
     pub fn query(&self) -> form_urlencoded::Parse<'_> {
         form_urlencoded::parse(self.head.uri.query().unwrap_or_default().as_bytes())
     }
 
     pub fn query_value(&self, name: &str) -> Option<Cow<'_, str>> {
-        self.query().find(|(given, value)| given == name && !value.is_empty()).map(|(_, value)| value)
+        self.query()
+            .find(|(given, value)| given == name && !value.is_empty())
+            .map(|(_, value)| value)
     }
 
     pub fn name(&self) -> Result<&Name, Failure> {

@@ -29,7 +29,9 @@ pub async fn create(call: &Call, body: Body) -> Result<Response, Failure> {
 }
 
 pub async fn rotate(call: &Call, body: Body) -> Result<Response, Failure> {
-    let warnings = check_rotation(&read_for_writing(call, body).await?)?;
+    let body = read_for_writing(call, body).await?;
+    let algorithm = call.key().await?.and_then(|key| key.algorithm().ok());
+    let warnings = check_rotation(&body, algorithm)?;
     let key = call.on_disk(Store::rotate).await?.ok_or(Failure::bad("key not found"))?;
     describe(&key, warnings).map(json_response)
 }

@@ -223,5 +223,4 @@ impl Call {
             false => Err(Failure::bad("these query parameters are not supported")),
         }
     }
-
 }

@@ -15,12 +15,30 @@ const MEMORY_PER_VERDICT: usize = 1024;
 
 pub async fn sign(call: &Call, body: Body) -> Result<Response, Failure> {
     let missing = "signing key not found";
-    respond(call, body, Operation::Sign, missing, sign::coalesced, sign::direct, MEMORY_PER_SIGNATURE).await
+    respond(
+        call,
+        body,
+        Operation::Sign,
+        missing,
+        sign::coalesced,
+        sign::direct,
+        MEMORY_PER_SIGNATURE,
+    )
+    .await
 }
 
 pub async fn verify(call: &Call, body: Body) -> Result<Response, Failure> {
     let missing = "signature verification key not found";
-    respond(call, body, Operation::Verify, missing, verify::coalesced, verify::direct, MEMORY_PER_VERDICT).await
+    respond(
+        call,
+        body,
+        Operation::Verify,
+        missing,
+        verify::coalesced,
+        verify::direct,
+        MEMORY_PER_VERDICT,
+    )
+    .await
 }
 
 async fn respond(

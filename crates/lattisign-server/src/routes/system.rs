@@ -15,7 +15,8 @@ const VERSION: &str = concat!("lattisign ", env!("CARGO_PKG_VERSION"));
 
 /// Of the codes that a caller may choose, only the one for an active server ever applies.
 pub fn health(call: &Call) -> Result<Response, Failure> {
-    let status = call.query_value("activecode").map_or(Some(StatusCode::OK), |code| code.parse().ok());
+    let status =
+        call.query_value("activecode").map_or(Some(StatusCode::OK), |code| code.parse().ok());
     let status = status.filter(|status| !status.is_informational());
     let status = status.ok_or(Failure::bad("activecode must be an HTTP status, from 200 up"))?;
     let health = json!({

@@ -15,10 +15,6 @@ use crate::key::Key;
 const TYPES: &str =
     "use mldsa-44, mldsa-65 or mldsa-87; or ml-dsa, with parameter_set 44, 65 or 87";
 
-const KEEPS_TYPE: &str = "a new version has the type of the last";
-/// What other services, and slips of the hand, call `type` and `parameter_set`.
-const TYPE_NAMES: &[&str] = &["type", "keytype", "keyspec", "parameterset", "algorithm", "alg"];
-
 fn parameter_set(algorithm: Algorithm) -> &'static str {
     algorithm.name().trim_start_matches("ML-DSA-")
 }
@@ -37,18 +33,15 @@ pub fn parse_creation(body: &[u8]) -> Result<(Algorithm, Vec<String>), Failure> 
     let algorithm = Algorithm::ML_DSA.into_iter().find(|&level| set == Some(parameter_set(level)));
     let algorithm =
         algorithm.ok_or_else(|| Failure::bad(format!("invalid parameter set: {TYPES}")))?;
-    let differs = |value: &str| {
-        unsupported::is_on(value) && !["", parameter_set(algorithm)].contains(&value.trim_start_matches("mldsa"))
-    };
-    unsupported::refuse_if(&parameters, TYPE_NAMES, differs, "it disagrees with type")?;
+    unsupported::refuse_other_type(&parameters, parameter_set(algorithm))?;
     Ok((algorithm, finish(parameters)?))
 }
 
-/// Warnings.
-pub fn check_rotation(body: &[u8]) -> Result<Vec<String>, Failure> {
+/// Warnings. `algorithm` is the key's, if that is known.
+pub fn check_rotation(body: &[u8], algorithm: Option<Algorithm>) -> Result<Vec<String>, Failure> {
     let mut parameters = Parameters::parse(body)?;
-    parameters.refuse(&["type", "parameter_set"], KEEPS_TYPE)?;
-    unsupported::refuse_if(&parameters, TYPE_NAMES, unsupported::is_on, KEEPS_TYPE)?;
+    parameters.refuse(&["type", "parameter_set"], "a new version has the type of the last")?;
+    unsupported::refuse_other_type(&parameters, algorithm.map_or("", parameter_set))?;
     finish(parameters)
 }
 
@@ -56,9 +49,18 @@ fn finish(mut parameters: Parameters) -> Result<Vec<String>, Failure> {
     unsupported::refuse(&parameters, unsupported::IN_A_NEW_KEY)?;
     // These are Vault's own, and ask for nothing here, so they earn no warning.
     parameters.ignore(&[
-        "allow_plaintext_backup", "auto_rotate_period", "context", "convergent_encryption", "derived",
-        "exportable", "hybrid_key_type_ec", "hybrid_key_type_pqc", "key_size", "managed_key_id",
-        "managed_key_name", "name",
+        "allow_plaintext_backup",
+        "auto_rotate_period",
+        "context",
+        "convergent_encryption",
+        "derived",
+        "exportable",
+        "hybrid_key_type_ec",
+        "hybrid_key_type_pqc",
+        "key_size",
+        "managed_key_id",
+        "managed_key_name",
+        "name",
     ]);
     Ok(parameters.into_warnings())
 }
@@ -73,11 +75,16 @@ pub struct Page {
 
 impl Page {
     /// The query overrides the body.
-    pub fn parse<'a>(body: &'a [u8], query: impl Fn(&str) -> Option<Cow<'a, str>>) -> Result<Self, Failure> {
+    pub fn parse<'a>(
+        body: &'a [u8],
+        query: impl Fn(&str) -> Option<Cow<'a, str>>,
+    ) -> Result<Self, Failure> {
         let mut parameters = Parameters::parse(body)?;
         let after = query("after").or(parameters.filled("after")?).unwrap_or_default().into();
         let limit = query("limit").or(parameters.filled("limit")?);
-        let limit: i64 = limit.map_or(Ok(0), |text| text.parse()).map_err(|_| Failure::bad("limit must be a whole number"))?;
+        let limit: i64 = limit
+            .map_or(Ok(0), |text| text.parse())
+            .map_err(|_| Failure::bad("limit must be a whole number"))?;
         let limit = usize::try_from(limit).ok().filter(|&limit| limit > 0).unwrap_or(usize::MAX);
         parameters.ignore(&["list"]);
         Ok(Self { after, limit, warnings: parameters.into_warnings() })
@@ -126,7 +133,8 @@ fn put_versions(out: &mut Vec<u8>, key: &Key) {
         let public = usable.public();
         let time = timestamp(version.stamp.map(|(time, _)| time));
         let set = parameter_set(public.algorithm());
-        let _ = write!(out, r#"{comma}"{number}":{{"certificate_chain":"","creation_time":"{time}","#);
+        let _ =
+            write!(out, r#"{comma}"{number}":{{"certificate_chain":"","creation_time":"{time}","#);
         let _ = write!(out, r#""hybrid_public_key":"","name":"ml-dsa-{set}","public_key":""#);
         Form::Standard.encode(public.as_bytes(), out);
         out.extend_from_slice(br#""}"#);

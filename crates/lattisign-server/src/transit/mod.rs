@@ -49,7 +49,8 @@ pub fn answer(key: &SigningKey, body: &[u8]) -> [Result<Vec<u8>, String>; 3] {
         Key::new(Name::parse("k").expect("a valid name"), BTreeMap::from([(1, Arc::new(version))]));
     let parse = |operation| Request::parse(body, None, operation);
     let signed = parse(Operation::Sign).and_then(|request| Ok(sign::direct(&key, &request)?.body));
-    let verified = parse(Operation::Verify).and_then(|request| Ok(verify::direct(&key, &request)?.body));
+    let verified =
+        parse(Operation::Verify).and_then(|request| Ok(verify::direct(&key, &request)?.body));
     let created =
         keys::parse_creation(body).and_then(|(_, warnings)| keys::describe(&key, warnings));
     [signed, verified, created]

@@ -40,7 +40,11 @@ pub(super) struct Message<'a> {
 
 impl<'a> Request<'a> {
     /// `hash` is the end of the path, which overrides `hash_algorithm`.
-    pub fn parse(body: &'a [u8], hash: Option<&str>, operation: Operation) -> Result<Self, Failure> {
+    pub fn parse(
+        body: &'a [u8],
+        hash: Option<&str>,
+        operation: Operation,
+    ) -> Result<Self, Failure> {
         let mut parameters = Parameters::parse(body)?;
         let key_version = parameters.filled("key_version")?.map_or(Ok(0), |text| text.parse());
         let key_version =
@@ -104,7 +108,11 @@ impl<'a> Request<'a> {
     }
 }
 
-fn refuse_unsupported(parameters: &Parameters, operation: Operation, is_mu: bool) -> Result<(), Failure> {
+fn refuse_unsupported(
+    parameters: &Parameters,
+    operation: Operation,
+    is_mu: bool,
+) -> Result<(), Failure> {
     if !is_mu {
         unsupported::refuse(parameters, unsupported::WITHOUT_MU)?;
     }
@@ -115,7 +123,11 @@ fn refuse_unsupported(parameters: &Parameters, operation: Operation, is_mu: bool
 }
 
 /// The first of `hashes` overrides the rest.
-fn is_mu(hashes: [Option<&str>; 3], prehashed: bool, warnings: &mut Vec<String>) -> Result<bool, Failure> {
+fn is_mu(
+    hashes: [Option<&str>; 3],
+    prehashed: bool,
+    warnings: &mut Vec<String>,
+) -> Result<bool, Failure> {
     let hash = hashes.into_iter().flatten().next().unwrap_or("none");
     if hash != MU && hashes.contains(&Some(MU)) {
         return Err(Failure::bad(format!("the request names both {MU} and {:?}", clipped(hash))));

@@ -18,7 +18,14 @@ const USE_MU: &str = "for an external μ, send prehashed: true and hash_algorith
 
 pub const IN_ANY_MESSAGE: &[Unsupported] = &[
     Unsupported {
-        names: &["signaturecontext", "signingcontext", "contextstring", "contexthex", "context", "ctx"],
+        names: &[
+            "signaturecontext",
+            "signingcontext",
+            "contextstring",
+            "contexthex",
+            "context",
+            "ctx",
+        ],
         matters: is_on,
         advice: "FIPS 204's context goes in signature_context, in base64",
     },
@@ -57,8 +64,17 @@ pub const WITHOUT_MU: &[Unsupported] = &[
         advice: USE_MU,
     },
     Unsupported {
-        names: &["hashalgorithm", "signaturealgorithm", "signingalgorithm", "urlalgorithm", "algorithm",
-            "messagetype", "inputtype", "hash", "mode"],
+        names: &[
+            "hashalgorithm",
+            "signaturealgorithm",
+            "signingalgorithm",
+            "urlalgorithm",
+            "algorithm",
+            "messagetype",
+            "inputtype",
+            "hash",
+            "mode",
+        ],
         matters: |value| value.ends_with("mu") || value.contains("hash") || value == "digest",
         advice: USE_MU,
     },
@@ -66,8 +82,22 @@ pub const WITHOUT_MU: &[Unsupported] = &[
 
 /// Where the empty message would stand in for the one that was meant.
 pub const WITHOUT_INPUT: &[Unsupported] = &[Unsupported {
-    names: &["input", "inputs", "hashinput", "message", "messages", "msg", "data", "payload",
-        "plaintext", "digest", "hash", "mu", "externalmu", "batch"],
+    names: &[
+        "input",
+        "inputs",
+        "hashinput",
+        "message",
+        "messages",
+        "msg",
+        "data",
+        "payload",
+        "plaintext",
+        "digest",
+        "hash",
+        "mu",
+        "externalmu",
+        "batch",
+    ],
     matters: is_on,
     advice: "the message goes in input, in base64",
 }];
@@ -96,7 +126,14 @@ pub const IN_A_NEW_KEY: &[Unsupported] = &[
         advice: "call rotate on a schedule instead",
     },
     Unsupported {
-        names: &["derived", "convergentencryption", "context", "keysize", "hybridkeytypeec", "hybridkeytypepqc"],
+        names: &[
+            "derived",
+            "convergentencryption",
+            "context",
+            "keysize",
+            "hybridkeytypeec",
+            "hybridkeytypepqc",
+        ],
         matters: is_on,
         advice: "these are plain ML-DSA keys",
     },
@@ -109,10 +146,24 @@ pub const IN_A_NEW_KEY: &[Unsupported] = &[
 
 /// Refuses the first of the parameters that nobody has taken and that `list` names.
 pub fn refuse(parameters: &Parameters, list: &[Unsupported]) -> Result<(), Failure> {
-    list.iter().try_for_each(|entry| refuse_if(parameters, entry.names, entry.matters, entry.advice))
+    list.iter()
+        .try_for_each(|entry| refuse_if(parameters, entry.names, entry.matters, entry.advice))
 }
 
-pub fn refuse_if(
+/// Refuses what names any type of key but ML-DSA with this parameter set.
+pub fn refuse_other_type(parameters: &Parameters, set: &str) -> Result<(), Failure> {
+    let names = ["type", "keytype", "keyspec", "parameterset", "algorithm", "alg"];
+    let differs =
+        |value: &str| is_on(value) && !["", set].contains(&value.trim_start_matches("mldsa"));
+    refuse_if(
+        parameters,
+        &names,
+        differs,
+        "type and parameter_set choose a key's type, when it is created",
+    )
+}
+
+fn refuse_if(
     parameters: &Parameters,
     names: &[&str],
     matters: impl Fn(&str) -> bool,
@@ -148,6 +199,6 @@ fn is_off(value: &str) -> bool {
     matches!(value, "0" | "0s" | "f" | "false" | "no" | "off" | "none")
 }
 
-pub fn is_on(value: &str) -> bool {
+fn is_on(value: &str) -> bool {
     !value.is_empty() && !is_off(value)
 }
