@@ -21,6 +21,13 @@ def raw(signature):
     return base64.b64decode(signature.split(":")[2], validate=True)
 
 
+def eventually(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 def public_key(description, version):
     entry = description["keys"][str(version)]
     kind = getattr(mldsa, f"MLDSA{entry['name'][-2:]}PublicKey")

@@ -7,13 +7,12 @@ import shutil
 import signal
 import socket
 import threading
-import time
 from pathlib import Path
 
 import pytest
 import requests
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
-from service import b64, public_key, raw
+from service import b64, eventually, public_key, raw
 
 SERVE = "serve --dir keys --listen 127.0.0.1:0"
 
@@ -29,13 +28,6 @@ def connect(server, head, length):
 
 def status(connection):
     return int(connection.recv(12, socket.MSG_WAITALL)[9:])
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_every_acknowledged_version_survives_a_hundred_kills(serve):
@@ -61,6 +53,7 @@ def test_every_acknowledged_version_survives_a_hundred_kills(serve):
                 signatures[version] = server.post(f"sign/{name}", input=b64(b"m"))["signature"]
         except requests.RequestException:
             server.process.wait()
+        assert {path.stem for path in Path("keys").glob("*.pem")} <= set(os.listdir("keys/issued"))
 
     server = serve()
     assert len(signatures) >= 20 and not [event for event in server.events() if event["level"] == "ERROR"]
@@ -141,6 +134,83 @@ def test_a_retired_version_stops_signing_and_its_number_is_not_used_again(server
     eventually(lambda: "ignoring SIGHUP" in server.log.read_text())
     server.stop()
     assert serve().post("keys/k", type="mldsa-44")["keys"].keys() == {"3"}
+
+
+@pytest.mark.parametrize("while_running", [True, False])
+def test_an_imported_number_is_not_used_again(server, serve, lattisign, while_running):
+    if not while_running:
+        server.stop()
+    lattisign("keygen -o imported.key")
+    for file in ["k.v2.pem", "new.v1.pem"]:
+        shutil.copy("imported.key", f"keys/{file}")
+    server = server if while_running else serve()
+    eventually(lambda: server.send("GET", "keys/new").ok)
+    follower = serve("--read-only")
+    for file in ["k.v2.pem", "new.v1.pem"]:
+        Path("keys", file).unlink()
+    assert server.post("keys/k/rotate")["keys"].keys() == {"1", "3"}
+    assert server.post("keys/new", type="mldsa-44")["keys"].keys() == {"2"}
+    assert follower.post("sign/k")["key_version"] == 3
+
+
+def test_a_follower_finds_a_version_beyond_retired_numbers(server, serve):
+    follower = serve("--read-only")
+    for number in [2, 3]:
+        Path(f"keys/issued/k.v{number}").touch()
+    server.post("keys/k/rotate")
+    assert follower.post("sign/k")["key_version"] == 4
+
+
+def test_a_file_copied_in_a_moment_ago_counts(server):
+    for file in ["k.v2.pem", "k.v7.pem", "copy.v1.pem"]:
+        shutil.copy("keys/k.v1.pem", f"keys/{file}")
+    assert server.post("keys/k/rotate")["keys"].keys() == {"1", "2", "7", "8"}
+    shutil.copy("keys/k.v1.pem", "keys/other.v1.pem")
+    assert "already exists" in server.refusal(400, "keys/other", type="mldsa-44")
+
+
+def test_keys_serve_while_the_record_cannot_be_written(server):
+    shutil.rmtree("keys/issued")
+    Path("keys/issued").touch()
+    shutil.copy("keys/k.v1.pem", "keys/k.v2.pem")
+    eventually(lambda: server.post("sign/k")["key_version"] == 2)
+    Path("keys/k.v2.pem").unlink()
+    assert "cannot record" in server.refusal(500, "keys/k/rotate")
+    Path("keys/issued").unlink()
+    assert server.post("keys/k/rotate")["keys"].keys() == {"1", "3"}
+
+
+def test_no_rotation_passes_ten_thousand_versions(server, serve):
+    server.stop()
+    # Damaged files count, since they may be mended, and they are quick to make.
+    for number in range(2, 10_002):
+        Path(f"keys/k.v{number}.pem").touch()
+    server = serve()
+    assert server.post("sign/k", key_version=1)["key_version"] == 1
+    assert "has 10001 versions, and may have at most 10000" in server.refusal(400, "keys/k/rotate")
+    for number in [2, 3]:
+        Path(f"keys/k.v{number}.pem").unlink()
+    eventually(lambda: "lattisign_key_versions 9999\n" in server.send("GET", "/v1/sys/metrics").text)
+    assert server.post("keys/k/rotate")["latest_version"] == 10_002
+    assert "has 10000 versions" in server.refusal(400, "keys/k/rotate")
+
+
+def test_names_that_differ_in_case_are_two_keys_where_the_disk_allows(server, serve):
+    lower = server.send("GET", "keys/k").json()["data"]
+    assert public_key(server.post("keys/K", type="mldsa-65"), 1) != public_key(lower, 1)
+    server.post("keys/retired", type="mldsa-44")
+    server.stop()
+
+    Path("keys/retired.v1.pem").unlink()
+    shutil.copy("keys/k.v1.pem", "keys/imported.v1.pem")
+    # This is what the service sees of a disk that ignores case.
+    Path("keys/lOcK").symlink_to("lock")
+    server = serve()
+    server.post("keys/Made", type="mldsa-44")
+    for name in ["RETIRED", "Imported", "made"]:
+        assert "ignores case" in server.refusal(400, f"keys/{name}", type="mldsa-44")
+    assert server.post("keys/retired", type="mldsa-44")["latest_version"] == 2
+    assert [server.post(f"keys/{name}/rotate")["latest_version"] for name in "kK"] == [2, 2]
 
 
 def test_a_folder_of_format_1_opens(serve):

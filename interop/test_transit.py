@@ -149,6 +149,27 @@ def test_the_jwks_verifies_a_token(server):
         ("sign/k", {"key_version": -1}, "key_version"),
         ("sign/k", {"input": ["YQ=="]}, "list"),
         ("sign/k", {"batch_input": [{}] * 2049}, "at most 2048"),
+        ("sign/k", {"input": b64(bytes(64)), "mldsa_external_mu": True}, "mldsa-mu"),
+        ("verify/k", {"input": "", "externalMu": "true", "signature": "vault:v1:"}, "mldsa-mu"),
+        ("sign/k", {"batch_input": [{"input": ""}], "mldsa_external_mu": 1}, "mldsa-mu"),
+        ("sign/k", {"input": "", "pre_hashed": True}, "mldsa-mu"),
+        ("sign/k", {"input": "", "message_type": "EXTERNAL_MU"}, "mldsa-mu"),
+        ("sign/k", {"input": "", "signature_algorithm": "HashML-DSA"}, "mldsa-mu"),
+        ("sign/k/sha2-256", {"hash_algorithm": "mldsa-mu"}, "names both"),
+        ("sign/k", {"hash_algorithm": "none", "algorithm": "mldsa-mu"}, "names both"),
+        ("sign/k", {"input": "", "signature_contxt": "YQ=="}, "signature_context"),
+        ("sign/k", {"input": "", "ctx": [97]}, "signature_context"),
+        ("sign/k", {"input": "", "keyVersion": 7}, "key_version"),
+        ("sign/k", {"input": "", "marshalling_algorithm": "jws"}, "marshaling_algorithm"),
+        ("sign/k", {"input": "", "deterministic": True}, "randomness"),
+        ("sign/k", {"input": "", "hedged": False}, "randomness"),
+        ("sign/k", {"message": "YQ=="}, "goes in input"),
+        ("sign/k", {"batchInput": [{"input": ""}]}, "batch_input"),
+        ("keys/n", {"type": "mldsa-65", "seed": b64(bytes(32))}, "import"),
+        ("keys/n", {"type": "mldsa-65", "parameterSet": 87}, "parameter_set"),
+        ("keys/n", {"type": "mldsa-65", "autoRotatePeriod": "24h"}, "rotate"),
+        ("keys/k/rotate", {"key_type": "mldsa-87"}, "parameter_set"),
+        ("keys/n?exportable=true", {"type": "mldsa-65"}, "query"),
         ("sign/k?key_version=1", {}, "query"),
         ("verify/k", {"hmac": "vault:v1:YQ=="}, "hmac"),
         ("verify/k", {"signature": "vault:v0:YQ=="}, "version 0"),
@@ -166,6 +187,89 @@ def test_the_jwks_verifies_a_token(server):
 def test_what_we_cannot_honour_is_refused(server, path, body, words):
     assert words in server.refusal(400, path, **body)
     assert sorted(os.listdir("keys")) == ["format", "issued", "k.v1.pem", "lock", "token"]
+
+
+def test_an_item_cannot_ask_for_what_we_would_ignore(server):
+    wishes = [{"mldsa_external_mu": True}, {"algorithm": "mldsa-mu"}, {"keyVersion": 2}, {"note": "a"}]
+    claim = {"input": "", "signature": server.post("sign/k")["signature"]}
+    for path in ["sign/k", "verify/k"]:
+        results = server.post(path, batch_input=[claim | wish for wish in wishes])["batch_results"]
+        assert ["not supported" in result.get("error", "") for result in results] == [True] * 3 + [False]
+
+
+def test_what_would_change_nothing_is_still_answered(server):
+    public = public_key(server.send("GET", "keys/k").json()["data"], 1)
+    idle = {"mldsa_external_mu": False, "deterministic": "false", "hedged": True, "keyVersion": 0, "ctx": ""}
+    notes = {"message": "a note", "content": "m", "digest": "ab12", "trace_context": "7", "mu": None}
+    defaults = {"hashAlgorithm": "sha2-256", "marshalingAlgorithm": "asn1", "signature_algorithm": "pss"}
+    signature = server.post("sign/k", input=b64(b"m"), **idle, **notes, **defaults)["signature"]
+    public.verify(raw(signature), b"m")
+    assert server.post("verify/k", input=b64(b"m"), signature=signature, deterministic=True)["valid"]
+
+    mu = b64(hashlib.shake_256(hashlib.shake_256(public.public_bytes_raw()).digest(64) + b"\0\0m").digest(64))
+    signature = server.post("sign/k/mldsa-mu", input=mu, prehashed=True, mldsa_external_mu=True)["signature"]
+    public.verify(raw(signature), b"m")
+
+    body = {"type": "mldsa-44", "exportable": False, "auto_rotate_period": "0s", "key_size": 0}
+    assert server.send("POST", "keys/n", json=body).json()["warnings"] is None
+    assert server.post("keys/n/rotate", algorithm="ML-DSA-44", reason="due")["latest_version"] == 2
+
+
+def test_hvac_sees_an_unsealed_vault_with_one_mount(server):
+    vault = server.vault()
+    assert vault.auth.token.lookup_self()["data"]["id"] == server.token
+    mounts = vault.sys.list_mounted_secrets_engines()
+    assert mounts["data"] == {"transit/": mounts["transit/"]} and mounts["transit/"]["type"] == "transit"
+    vault.token = ""
+    assert vault.sys.is_initialized() and not vault.sys.is_sealed()
+    assert vault.sys.read_leader_status()["ha_enabled"] is False
+    assert vault.sys.read_health_status(active_code=204, method="GET").status_code == 204
+    with pytest.raises(hvac.exceptions.Forbidden):
+        vault.sys.list_mounted_secrets_engines()
+    assert server.token not in server.log.read_text()
+
+
+@pytest.mark.parametrize("mount", ["signing", "/team/release.v2/", "keys/sign", "system"])
+def test_another_mount_takes_the_place_of_transit(serve, mount):
+    server = serve(f"--mount {mount}")
+    vault = server.vault()
+    path = mount.strip("/")
+    key = vault.write_data(f"{path}/keys/k", data={"type": "mldsa-44"})["data"]
+    signed = vault.secrets.transit.sign_data("k", b64(b"m"), mount_point=path)
+    public_key(key, 1).verify(raw(signed["data"]["signature"]), b"m")
+    assert vault.secrets.transit.list_keys(mount_point=path)["data"]["keys"] == ["k"]
+    assert len(server.send("GET", f"/v1/{path}/keys/k/jwks", token="").json()["keys"]) == 1
+    assert list(vault.sys.list_mounted_secrets_engines()["data"]) == [f"{path}/"]
+    assert [event["mount"] for event in server.events() if "url" in event] == [path]
+    assert server.refusal(404, "sign/k") == "unsupported path"
+
+
+def test_a_bad_mount_stops_the_start(lattisign):
+    for mount in ["sys", "/auth/token", "identity/"]:
+        assert b"reserved" in lattisign(f"serve --dir keys --mount={mount}", code=2)
+    for mount in ["", "/", "a//b", "a/../sys", "{name}", "a%2Fb", "é"]:
+        assert b"a mount is" in lattisign(f"serve --dir keys --mount={mount}", code=2)
+    assert not Path("keys").exists()
+
+
+def test_a_list_comes_in_pages(serve):
+    Path("tokens").write_text(f"{'r' * 32}\n{'s' * 32} keys=b,d\n")
+    server = serve("--token-file tokens", "r" * 32)
+    for name in "dbca":
+        server.post(f"keys/{name}", type="mldsa-44")
+
+    def page(method, query, **options):
+        response = server.send(method, f"keys{query}", **options)
+        return "".join(response.json()["data"]["keys"]) if response.ok else response.status_code
+
+    assert page("LIST", "?limit=2") == "ab"
+    assert page("GET", "/?after=b&limit=1&list=true") == "c"
+    assert page("LIST", "?after=b%2Fnone") == page("LIST", "", json={"after": "b"}) == "cd"
+    assert page("LIST", "?after=a", json={"after": "c", "limit": 2}) == "bc"
+    assert page("LIST", "?limit=0") == page("LIST", "?limit=-1") == page("LIST", "?after=&limit=") == "abcd"
+    assert page("LIST", "?after=b&limit=1", token="s" * 32) == "d"
+    assert page("LIST", "?after=d") == 404
+    assert page("LIST", "?limit=two") == page("LIST", "?before=c") == page("GET", "/a?limit=1") == 400
 
 
 def test_a_bad_item_fails_alone(server):
