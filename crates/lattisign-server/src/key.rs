@@ -6,6 +6,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use axum::body::Bytes;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use lattisign::{Algorithm, SigningKey, coalesce};
 
 use crate::limits;
@@ -54,7 +56,8 @@ pub struct Usable {
     verify_after_signing: bool,
     pub signer: coalesce::Signer,
     pub verifier: coalesce::Verifier,
-    /// Kept, so that a rotation does not encode every older version again.
+    /// These two are kept, so that a rotation does not encode every older version again.
+    pub public_base64: String,
     jwk: Option<String>,
 }
 
@@ -63,8 +66,9 @@ impl Usable {
         let signer = coalesce::Signer::with_capacity(&key, limits::QUEUE);
         let verifier = coalesce::Verifier::with_capacity(&key.verifying_key(), limits::QUEUE);
         let signer = signer.verify_after_signing(verify_after_signing);
+        let public_base64 = STANDARD.encode(key.verifying_key().as_bytes());
         let jwk = key.verifying_key().to_jwk().ok();
-        Self { key, verify_after_signing, signer, verifier, jwk }
+        Self { key, verify_after_signing, signer, verifier, public_base64, jwk }
     }
 
     pub fn signing(&self) -> lattisign::Signer<'_> {

@@ -7,7 +7,6 @@ use std::time::{Duration, SystemTime};
 use lattisign::Algorithm;
 use serde_json::json;
 
-use super::encoding::Form;
 use super::parameters::{Parameters, clipped};
 use super::{Failure, envelope, unsupported};
 use crate::key::Key;
@@ -130,13 +129,12 @@ fn put_versions(out: &mut Vec<u8>, key: &Key) {
     let mut comma = "";
     for (number, version) in &key.versions {
         let Ok(usable) = &version.contents else { continue };
-        let public = usable.public();
         let time = timestamp(version.stamp.map(|(time, _)| time));
-        let set = parameter_set(public.algorithm());
+        let set = parameter_set(usable.public().algorithm());
         let _ =
             write!(out, r#"{comma}"{number}":{{"certificate_chain":"","creation_time":"{time}","#);
         let _ = write!(out, r#""hybrid_public_key":"","name":"ml-dsa-{set}","public_key":""#);
-        Form::Standard.encode(public.as_bytes(), out);
+        out.extend_from_slice(usable.public_base64.as_bytes());
         out.extend_from_slice(br#""}"#);
         comma = ",";
     }
