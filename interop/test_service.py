@@ -118,6 +118,10 @@ def test_a_damaged_file_is_named_and_never_replaced(server, serve, lattisign):
 
     Path("keys/format").write_text("lattisign key folder 2\n")
     assert b"later version" in lattisign(SERVE, code=2)
+    Path("keys/format").write_text("")
+    assert b"damaged" in lattisign(SERVE, code=2)
+    Path("keys/format").write_text("lattisign key folder 1\r\n", encoding="utf-8-sig")
+    assert serve().post("verify/k", signature=old)["valid"]
 
 
 def test_a_retired_version_stops_signing_and_its_number_is_not_used_again(server, serve):

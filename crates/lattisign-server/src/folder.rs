@@ -26,10 +26,16 @@ pub fn check_format(folder: &Path) -> Result<()> {
     let path = folder.join("format");
     if path.exists() {
         let text = read_key_file(&path).context("cannot read its file `format`")?;
-        ensure!(
-            text.trim_ascii() == FORMAT.as_bytes(),
-            "its file `format` does not say {FORMAT:?}: a later version of lattisign may have written it"
-        );
+        let text = String::from_utf8_lossy(&text);
+        // An editor may have added a byte-order mark.
+        let text = text.trim_start_matches('\u{feff}').trim_ascii();
+        let number =
+            text.lines().next().and_then(|line| line.strip_prefix("lattisign key folder "));
+        let cause = match number.and_then(|number| number.parse::<u32>().ok()) {
+            Some(2..) => "a later version of lattisign may have written it",
+            _ => "it is damaged, or another program's",
+        };
+        ensure!(text == FORMAT, "its file `format` does not say {FORMAT:?}: {cause}");
     }
     Ok(())
 }

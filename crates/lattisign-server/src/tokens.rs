@@ -110,8 +110,8 @@ fn parse_line(line: usize, text: &[u8]) -> Result<([u8; 32], Grant)> {
         !token.contains("ops=") && !token.contains("keys="),
         "the token must come first, and alone"
     );
-    ensure!(token.len() >= MIN_LEN, "a token needs at least {MIN_LEN} characters");
     ensure!(token.bytes().all(|c| c.is_ascii_graphic()), "the token has a control character");
+    ensure!(token.len() >= MIN_LEN, "a token needs at least {MIN_LEN} characters");
 
     let mut grant = Grant { line, operations: None, keys: None };
     for word in words {

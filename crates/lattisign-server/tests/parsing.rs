@@ -32,6 +32,7 @@ fn a_bad_token_file_is_refused_by_line_and_never_quoted() {
         ("TOKEN,ops=sign", "come first"),
         ("TOKEN\u{a0}ops=sign", "ASCII"),
         ("TOKEN\0", "control"),
+        ("\x1b[32m# note", "control"),
         ("# note\rTOKEN", "carriage return"),
         ("firstTOKEN ops=sign", "line 1 too"),
     ] {
