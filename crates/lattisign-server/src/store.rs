@@ -264,3 +264,25 @@ fn versions_only_in<'a>(keys: &'a Keys, others: &Keys) -> Vec<(&'a Name, u32)> {
         .filter(|&(name, n)| others.get(name).is_none_or(|key| !key.versions.contains_key(&n)))
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_version_costs_no_look_at_other_keys() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path(), StoreOptions::default()).unwrap();
+        let [old, new] = ["old", "new"].map(|name| Name::parse(name).unwrap());
+        let damaged = || store.get(&old).unwrap().damage().count();
+        store.create(&old, Algorithm::MlDsa44).unwrap();
+        // Only a look at this very file can show the change.
+        fs::write(folder.path().join(old.file(1)), "").unwrap();
+
+        store.create(&new, Algorithm::MlDsa44).unwrap();
+        assert_eq!(store.rotate(&new).unwrap().unwrap().latest(), 2);
+        assert_eq!(damaged(), 0);
+        store.refresh().unwrap();
+        assert_eq!(damaged(), 1);
+    }
+}

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::{Semaphore, oneshot};
 
@@ -22,7 +22,9 @@ impl Workers {
     pub fn start(threads: usize) -> Result<Self> {
         // Without a handler, a panic would abort the process.
         let pool = ThreadPoolBuilder::new().num_threads(threads).panic_handler(drop).build();
-        Ok(Self { pool: pool.context(NO_THREADS)?, turns: Semaphore::new(threads).into() })
+        // As a chain of causes, the error would say the same thing twice.
+        let pool = pool.map_err(|why| anyhow!("{NO_THREADS}: {why}"))?;
+        Ok(Self { pool, turns: Semaphore::new(threads).into() })
     }
 
     /// Waits for a thread. Once begun, `work` finishes even if the caller leaves.
