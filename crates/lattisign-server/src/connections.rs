@@ -39,7 +39,8 @@ pub async fn serve(
     listener.set_nonblocking(true)?;
     let listener = TcpListener::from_std(listener)?;
     let url = format!("http{}://{}", if tls.is_some() { "s" } else { "" }, listener.local_addr()?);
-    let (keys, read_only) = (service.store.keys().len(), service.store.is_read_only());
+    let keys = service.store.keys().len();
+    let read_only = service.store.is_read_only();
     tracing::info!(url, mount = %service.mount, keys, read_only, backend = lattisign::backend()?, "listening");
 
     let (stop, stopping) = watch::channel(());
@@ -72,7 +73,8 @@ pub async fn serve(
             refusals.clone().try_acquire_owned().map(|seat| (seat, &refuser))
         });
         let Ok((seat, host)) = admitted else { continue };
-        let (host, open) = (host.clone(), service.metrics.connections.clone());
+        let host = host.clone();
+        let open = service.metrics.connections.clone();
         tokio::spawn(async move {
             open.inc();
             if let Err(error) = host.serve(socket).await {

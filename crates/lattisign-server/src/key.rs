@@ -39,7 +39,8 @@ impl Name {
     /// The reverse of [`file`](Self::file).
     pub fn of_file(file: &str) -> Option<(Self, u32)> {
         let (name, version) = file.strip_suffix(".pem")?.rsplit_once(".v")?;
-        let (name, version) = (Self::parse(name)?, version.parse().ok()?);
+        let name = Self::parse(name)?;
+        let version = version.parse().ok()?;
         (version > 0 && name.file(version) == file).then_some((name, version))
     }
 }

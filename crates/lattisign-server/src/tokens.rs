@@ -72,7 +72,8 @@ impl Tokens {
 
     /// Reads lines of `TOKEN [ops=sign,verify,manage] [keys=a,b]`. No error quotes the text.
     pub fn parse(text: &[u8]) -> Result<Self> {
-        let (mut tokens, mut lines) = (Vec::new(), HashMap::new());
+        let mut tokens = Vec::new();
+        let mut lines = HashMap::new();
         let ending = if text.contains(&b'\n') { b'\n' } else { b'\r' };
         for (line, text) in (1..).zip(text.split(|&c| c == ending).map(<[u8]>::trim_ascii)) {
             // Between two lines, it would hide the second in a comment, or make a field of it.

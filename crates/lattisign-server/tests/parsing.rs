@@ -77,11 +77,14 @@ fn ambiguous_and_oversized_objects_are_refused() {
 fn any_damage_gives_an_error_or_well_formed_json() {
     let body = br#"{"type":"mldsa-44","x\"":[{}],"key_version":1,"batch_input":[{"input":"aGk=",
         "reference":"\\\"\u0001","signature":"vault:v1:AAAA"},null,{"signature_context":"Yw=="}]}"#;
-    let (key, mut rng, mut answered) = (key(), StdRng::seed_from_u64(8), 0);
+    let key = key();
+    let mut rng = StdRng::seed_from_u64(8);
+    let mut answered = 0;
     for _ in 0..3000 {
         let mut body = body.to_vec();
         for _ in 0..rng.random_range(1..3) {
-            let (at, from) = (rng.random_range(0..body.len()), rng.random_range(0..body.len()));
+            let at = rng.random_range(0..body.len());
+            let from = rng.random_range(0..body.len());
             body[at] = if rng.random() { body[from] } else { rng.random() };
         }
         for response in answer(&key, &body).into_iter().flatten() {

@@ -12,8 +12,8 @@ use tempfile::TempDir;
 pub const TOKEN: &str = "a-token-for-the-benchmark-and-nothing-else";
 
 pub fn serve(folder: &Path, coalesce: bool) -> Result<()> {
-    let (store, tokens) =
-        (Store::open(folder, StoreOptions::default())?, Tokens::parse(TOKEN.as_bytes())?);
+    let store = Store::open(folder, StoreOptions::default())?;
+    let tokens = Tokens::parse(TOKEN.as_bytes())?;
     let listener = TcpListener::bind("127.0.0.1:0")?;
     println!("{}", listener.local_addr()?);
     let mount = Mount::default();

@@ -17,7 +17,8 @@ pub async fn read(
     budget: &Budget,
     limit: usize,
 ) -> Result<(Vec<u8>, Loan), Failure> {
-    let (mut bytes, mut loan) = (Vec::new(), Loan::default());
+    let mut bytes = Vec::new();
+    let mut loan = Loan::default();
     let mut make_room = |bytes: &mut Vec<u8>, needed: usize| {
         if needed > limit {
             let message = format!("the request's body may have at most {limit} bytes");

@@ -128,7 +128,8 @@ async fn handle(service: Arc<Service>, route: Route, request: Request) -> Respon
     let (mut head, body) = request.into_parts();
     let parameters = RawPathParams::from_request_parts(&mut head, &()).await.ok();
     let mut values = parameters.iter().flatten().map(|(_, value)| value);
-    let (name, hash) = (values.next().and_then(Name::parse), values.next().map(String::from));
+    let name = values.next().and_then(Name::parse);
+    let hash = values.next().map(String::from);
     let call = Call { service, head, name, hash };
     let grant = call.token().and_then(|token| call.service.tokens.find(token));
 

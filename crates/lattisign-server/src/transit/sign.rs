@@ -39,7 +39,8 @@ pub fn direct(key: &Key, request: &Request) -> Result<Answer, Failure> {
             }
         });
     });
-    let (signed, all) = (signatures.len() as u64, items.len() as u64);
+    let signed = signatures.len() as u64;
+    let all = items.len() as u64;
     Ok(Answer { body, tally: Tally { signed, failed: all - signed, ..Tally::default() } })
 }
 
