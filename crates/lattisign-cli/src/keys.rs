@@ -78,12 +78,8 @@ impl<'a> Opener<'a> {
             let typed = passphrase::ask(&format!("Passphrase for {}: ", shown(path)))?;
             result = read(reader.passphrase(typed.as_bytes()));
         }
-        result.map_err(|error| match (&error, given.and_then(Passphrase::pitfall)) {
-            (Error::KeyFile(KeyFileError::WrongPassphrase), Some(pitfall)) => {
-                anyhow!("{}: {error}; {pitfall}", shown(path))
-            }
-            _ => Family::Signing.refuse(path, bytes, explain(path, error)),
-        })
+        let refuse = |error| Family::Signing.refuse(path, bytes, explain(path, error));
+        result.map_err(|error| passphrase::explain(given, refuse(error)))
     }
 }
 

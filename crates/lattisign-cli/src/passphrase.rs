@@ -3,9 +3,9 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use lattisign::Zeroizing;
-use lattisign::keyfile::Kdf;
+use lattisign::keyfile::{Kdf, KeyFileError};
 
 use crate::args::{self, Encryption};
 use crate::input;
@@ -18,6 +18,7 @@ const LOSSY: &str =
 /// A passphrase, and how it differs from its file's bytes. It is public only for the Python package.
 pub struct Passphrase {
     bytes: Zeroizing<Vec<u8>>,
+    /// Why another tool might make another passphrase of the same file.
     pitfall: Option<&'static str>,
     is_lossy: bool,
 }
@@ -53,10 +54,16 @@ impl Passphrase {
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
+}
 
-    /// Why another tool might make another passphrase of the same file.
-    pub fn pitfall(&self) -> Option<&'static str> {
-        self.pitfall
+/// Adds to a wrong passphrase's error why another tool might have made another of the same file.
+pub fn explain(given: Option<&Passphrase>, error: anyhow::Error) -> anyhow::Error {
+    let text = format!("{error:#}");
+    match given.and_then(|given| given.pitfall) {
+        Some(pitfall) if text.contains(&KeyFileError::WrongPassphrase.to_string()) => {
+            anyhow!("{text}; {pitfall}")
+        }
+        _ => error,
     }
 }
 

@@ -8,11 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use lattisign::Zeroizing;
 use lattisign::keyfile::MAX_FILE_LEN;
 
-use crate::disk;
+use crate::{disk, issued};
 
 const FORMAT: &str = "lattisign key folder 1";
-/// Holds an empty file for each version ever made, so that a retired number never goes to another key.
-pub const ISSUED: &str = "issued";
 
 pub fn read_key_file(path: &Path) -> io::Result<Zeroizing<Vec<u8>>> {
     // Opening a pipe would wait for ever.
@@ -28,10 +26,16 @@ pub fn check_format(folder: &Path) -> Result<()> {
     let path = folder.join("format");
     if path.exists() {
         let text = read_key_file(&path).context("cannot read its file `format`")?;
-        ensure!(
-            text.trim_ascii() == FORMAT.as_bytes(),
-            "its file `format` does not say {FORMAT:?}: a later version of lattisign may have written it"
-        );
+        let text = String::from_utf8_lossy(&text);
+        // An editor may have added a byte-order mark.
+        let text = text.trim_start_matches('\u{feff}').trim_ascii();
+        let number =
+            text.lines().next().and_then(|line| line.strip_prefix("lattisign key folder "));
+        let cause = match number.and_then(|number| number.parse::<u32>().ok()) {
+            Some(2..) => "a later version of lattisign may have written it",
+            _ => "it is damaged, or another program's",
+        };
+        ensure!(text == FORMAT, "its file `format` does not say {FORMAT:?}: {cause}");
     }
     Ok(())
 }
@@ -49,8 +53,8 @@ pub fn claim(folder: &Path) -> Result<File> {
         other => other.context("cannot lock the folder")?,
     }
     let tidy = || {
-        disk::create_folder(&folder.join(ISSUED))?;
-        for entry in fs::read_dir(folder)?.chain(fs::read_dir(folder.join(ISSUED))?) {
+        disk::create_folder(&folder.join(issued::FOLDER))?;
+        for entry in fs::read_dir(folder)?.chain(fs::read_dir(folder.join(issued::FOLDER))?) {
             let entry = entry?;
             if entry.file_name().to_string_lossy().starts_with(disk::UNFINISHED) {
                 fs::remove_file(entry.path())?;
@@ -63,4 +67,9 @@ pub fn claim(folder: &Path) -> Result<File> {
     };
     tidy().context("cannot prepare the folder")?;
     Ok(lock)
+}
+
+/// Whether the disk finds a claimed folder's lock under a spelling that nobody gave it.
+pub fn ignores_case(folder: &Path) -> bool {
+    folder.join("lOcK").exists()
 }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use axum::body::Bytes;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use lattisign::{Algorithm, SigningKey, coalesce};
 
 use crate::limits;
@@ -37,7 +39,8 @@ impl Name {
     /// The reverse of [`file`](Self::file).
     pub fn of_file(file: &str) -> Option<(Self, u32)> {
         let (name, version) = file.strip_suffix(".pem")?.rsplit_once(".v")?;
-        let (name, version) = (Self::parse(name)?, version.parse().ok()?);
+        let name = Self::parse(name)?;
+        let version = version.parse().ok()?;
         (version > 0 && name.file(version) == file).then_some((name, version))
     }
 }
@@ -54,6 +57,9 @@ pub struct Usable {
     verify_after_signing: bool,
     pub signer: coalesce::Signer,
     pub verifier: coalesce::Verifier,
+    /// These two are kept, so that a rotation does not encode every older version again.
+    pub public_base64: String,
+    jwk: Option<String>,
 }
 
 impl Usable {
@@ -61,7 +67,9 @@ impl Usable {
         let signer = coalesce::Signer::with_capacity(&key, limits::QUEUE);
         let verifier = coalesce::Verifier::with_capacity(&key.verifying_key(), limits::QUEUE);
         let signer = signer.verify_after_signing(verify_after_signing);
-        Self { key, verify_after_signing, signer, verifier }
+        let public_base64 = STANDARD.encode(key.verifying_key().as_bytes());
+        let jwk = key.verifying_key().to_jwk().ok();
+        Self { key, verify_after_signing, signer, verifier, public_base64, jwk }
     }
 
     pub fn signing(&self) -> lattisign::Signer<'_> {
@@ -85,15 +93,22 @@ pub struct Key {
     pub name: Name,
     /// Never empty.
     pub versions: BTreeMap<u32, Arc<Version>>,
-    /// Anyone may ask for this, so it is made only once.
-    pub jwks: Bytes,
+    jwks: OnceLock<Bytes>,
 }
 
 impl Key {
     pub fn new(name: Name, versions: BTreeMap<u32, Arc<Version>>) -> Self {
-        let usable = versions.values().rev().filter_map(|version| version.contents.as_ref().ok());
-        let jwks: Vec<_> = usable.filter_map(|usable| usable.public().to_jwk().ok()).collect();
-        Self { name, jwks: format!(r#"{{"keys":[{}]}}"#, jwks.join(",")).into(), versions }
+        Self { name, versions, jwks: OnceLock::new() }
+    }
+
+    /// Anyone may ask for this, so it is made only once.
+    pub fn jwks(&self) -> &Bytes {
+        self.jwks.get_or_init(|| {
+            let versions = self.versions.values().rev();
+            let jwks =
+                versions.filter_map(|version| version.contents.as_ref().ok()?.jwk.as_deref());
+            format!(r#"{{"keys":[{}]}}"#, Vec::from_iter(jwks).join(",")).into()
+        })
     }
 
     /// The highest number, even if its file is damaged.

@@ -72,7 +72,8 @@ impl Tokens {
 
     /// Reads lines of `TOKEN [ops=sign,verify,manage] [keys=a,b]`. No error quotes the text.
     pub fn parse(text: &[u8]) -> Result<Self> {
-        let (mut tokens, mut lines) = (Vec::new(), HashMap::new());
+        let mut tokens = Vec::new();
+        let mut lines = HashMap::new();
         let ending = if text.contains(&b'\n') { b'\n' } else { b'\r' };
         for (line, text) in (1..).zip(text.split(|&c| c == ending).map(<[u8]>::trim_ascii)) {
             // Between two lines, it would hide the second in a comment, or make a field of it.
@@ -110,8 +111,8 @@ fn parse_line(line: usize, text: &[u8]) -> Result<([u8; 32], Grant)> {
         !token.contains("ops=") && !token.contains("keys="),
         "the token must come first, and alone"
     );
-    ensure!(token.len() >= MIN_LEN, "a token needs at least {MIN_LEN} characters");
     ensure!(token.bytes().all(|c| c.is_ascii_graphic()), "the token has a control character");
+    ensure!(token.len() >= MIN_LEN, "a token needs at least {MIN_LEN} characters");
 
     let mut grant = Grant { line, operations: None, keys: None };
     for word in words {

@@ -1,29 +1,34 @@
 //! `serve`: reads the service's files and starts it.
 
 use std::net::{TcpListener, ToSocketAddrs};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use lattisign::Zeroizing;
 use lattisign::keyfile::MAX_FILE_LEN;
 use lattisign_server::{Level, Options, Store, StoreOptions, Tls, Tokens};
 
 use crate::args::serve::{Log, Serve};
 use crate::staging::cannot_write;
 use crate::terminal::shown;
-use crate::{Outcome, input};
+use crate::{Outcome, input, passphrase};
 
 pub fn run(args: &Serve) -> Result<Outcome> {
     let files = [&args.token_file, &args.passphrase_file, &args.tls_cert, &args.tls_key];
     input::at_most_one_dash(files.into_iter().flatten())?;
-    lattisign_server::start_log(match args.log {
+    lattisign_server::survive_signals().context("cannot watch for signals")?;
+    let _log = lattisign_server::Log::start(match args.log {
         Log::Error => Level::ERROR,
         Log::Warn => Level::WARN,
         Log::Info => Level::INFO,
         Log::Debug => Level::DEBUG,
-    });
-    let passphrase = args.passphrase_file.as_deref().map(crate::passphrase::read).transpose()?;
-    let passphrase = passphrase.map(|words| lattisign::Zeroizing::new(words.as_bytes().to_vec()));
+    })?;
+    let read = if has_keys(&args.dir) { passphrase::read } else { passphrase::read_new };
+    let given = args.passphrase_file.as_deref().map(read).transpose()?;
+    let passphrase = given.as_ref().map(|given| Zeroizing::new(given.as_bytes().to_vec()));
     ensure!(passphrase.as_ref().is_none_or(|words| !words.is_empty()), "the passphrase is empty");
-    let tls = read_tls(args, passphrase.as_deref().map(Vec::as_slice))?;
+    let explain = |error| passphrase::explain(given.as_ref(), error);
+    let tls = read_tls(args, passphrase.as_deref().map(Vec::as_slice)).map_err(explain)?;
 
     let cannot_listen = || format!("cannot listen on {}", args.listen);
     let addresses = Vec::from_iter(args.listen.to_socket_addrs().with_context(cannot_listen)?);
@@ -38,11 +43,18 @@ pub fn run(args: &Serve) -> Result<Outcome> {
     let Serve { read_only, verify_after_signing, .. } = *args;
     let store =
         Store::open(&args.dir, StoreOptions { read_only, passphrase, verify_after_signing });
-    let store = store.with_context(|| shown(&args.dir))?;
+    let store = store.with_context(|| shown(&args.dir)).map_err(explain)?;
     let tokens = read_tokens(args)?;
     let listener = TcpListener::bind(&addresses[..]).with_context(cannot_listen)?;
-    lattisign_server::serve(Options { listener, store, tokens, tls, coalesce: true })?;
+    let mount = args.mount.clone();
+    lattisign_server::serve(Options { listener, mount, store, tokens, tls, coalesce: true })?;
     Ok(Outcome::Success)
+}
+
+/// Whether the passphrase may be that of keys which exist.
+fn has_keys(folder: &Path) -> bool {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| entry.path().extension().is_some_and(|extension| extension == "pem"))
 }
 
 fn read_tls(args: &Serve, passphrase: Option<&[u8]>) -> Result<Option<Tls>> {

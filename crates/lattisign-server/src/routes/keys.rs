@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Call, body};
 use crate::key::Name;
 use crate::tokens::Grant;
-use crate::transit::keys::{check_rotation, describe, parse_creation};
+use crate::transit::keys::{Page, check_rotation, describe, parse_creation};
 use crate::transit::{Failure, envelope, json_response};
 use crate::{Store, limits};
 
@@ -29,7 +29,9 @@ pub async fn create(call: &Call, body: Body) -> Result<Response, Failure> {
 }
 
 pub async fn rotate(call: &Call, body: Body) -> Result<Response, Failure> {
-    let warnings = check_rotation(&read_for_writing(call, body).await?)?;
+    let body = read_for_writing(call, body).await?;
+    let algorithm = call.key().await?.and_then(|key| key.algorithm().ok());
+    let warnings = check_rotation(&body, algorithm)?;
     let key = call.on_disk(Store::rotate).await?.ok_or(Failure::bad("key not found"))?;
     describe(&key, warnings).map(json_response)
 }
@@ -39,13 +41,17 @@ pub async fn read(call: &Call) -> Result<Response, Failure> {
     describe(&key, Vec::new()).map(json_response)
 }
 
-pub fn list(call: &Call, grant: &Grant) -> Result<Response, Failure> {
+pub async fn list(call: &Call, grant: &Grant, body: Body) -> Result<Response, Failure> {
+    let (body, _) = body::read(body, &call.service.budget, limits::SMALL_BODY).await?;
+    let page = Page::parse(&body, |name| call.query_value(name))?;
     let keys = call.service.store.keys();
-    let names: Vec<_> = keys.keys().filter(|name| grant.covers(name)).map(Name::as_str).collect();
+    let names = keys.keys().skip_while(|name| name.as_str() <= page.after.as_str());
+    let names = names.filter(|name| grant.covers(name)).take(page.limit);
+    let names = Vec::from_iter(names.map(Name::as_str));
     if names.is_empty() {
         return Err(Failure::not_found());
     }
-    Ok(json_response(envelope::of_value(&json!({ "keys": names }), &[])))
+    Ok(json_response(envelope::of_value(&json!({ "keys": names }), &page.warnings)))
 }
 
 pub async fn jwks(call: &Call) -> Result<Response, Failure> {
@@ -54,7 +60,7 @@ pub async fn jwks(call: &Call) -> Result<Response, Failure> {
     key.algorithm().map_err(Failure::internal)?;
     // A new version signs at once, so a cached set could lack its key.
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
-    Ok((headers, key.jwks.clone()).into_response())
+    Ok((headers, key.jwks().clone()).into_response())
 }
 
 async fn read_for_writing(call: &Call, body: Body) -> Result<Vec<u8>, Failure> {

@@ -1,25 +1,27 @@
 //! The routes, and who may use each.
 
 mod body;
+mod call;
 mod keys;
 mod signatures;
 mod system;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, RawPathParams, Request, State};
-use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 
-use crate::key::{Key, Name};
+use self::call::Call;
+use crate::Service;
+use crate::key::Name;
 use crate::tokens::{Grant, Operation};
 use crate::transit::Failure;
-use crate::{Service, Store};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Route {
@@ -31,6 +33,10 @@ enum Route {
     List,
     Jwks,
     Health,
+    SealStatus,
+    Init,
+    Leader,
+    Mounts,
     Metrics,
     LookupSelf,
     WrongMethod,
@@ -38,19 +44,23 @@ enum Route {
 }
 
 /// Each path, with what GET and what POST do there. HEAD is a GET, and PUT a POST.
-const PATHS: [(&str, Route, Route); 12] = {
+const PATHS: [(&str, Route, Route); 16] = {
     use Route::*;
     [
-        ("/v1/transit/sign/{name}", WrongMethod, Sign),
-        ("/v1/transit/sign/{name}/{hash}", WrongMethod, Sign),
-        ("/v1/transit/verify/{name}", WrongMethod, Verify),
-        ("/v1/transit/verify/{name}/{hash}", WrongMethod, Verify),
-        ("/v1/transit/keys", List, WrongMethod),
-        ("/v1/transit/keys/", List, WrongMethod),
-        ("/v1/transit/keys/{name}", Read, Create),
-        ("/v1/transit/keys/{name}/rotate", WrongMethod, Rotate),
-        ("/v1/transit/keys/{name}/jwks", Jwks, WrongMethod),
+        ("/v1/MOUNT/sign/{name}", WrongMethod, Sign),
+        ("/v1/MOUNT/sign/{name}/{hash}", WrongMethod, Sign),
+        ("/v1/MOUNT/verify/{name}", WrongMethod, Verify),
+        ("/v1/MOUNT/verify/{name}/{hash}", WrongMethod, Verify),
+        ("/v1/MOUNT/keys", List, WrongMethod),
+        ("/v1/MOUNT/keys/", List, WrongMethod),
+        ("/v1/MOUNT/keys/{name}", Read, Create),
+        ("/v1/MOUNT/keys/{name}/rotate", WrongMethod, Rotate),
+        ("/v1/MOUNT/keys/{name}/jwks", Jwks, WrongMethod),
         ("/v1/sys/health", Health, WrongMethod),
+        ("/v1/sys/seal-status", SealStatus, WrongMethod),
+        ("/v1/sys/init", Init, WrongMethod),
+        ("/v1/sys/leader", Leader, WrongMethod),
+        ("/v1/sys/mounts", Mounts, WrongMethod),
         ("/v1/sys/metrics", Metrics, WrongMethod),
         ("/v1/auth/token/lookup-self", LookupSelf, WrongMethod),
     ]
@@ -68,6 +78,10 @@ impl Route {
             Self::List => "list",
             Self::Jwks => "jwks",
             Self::Health => "health",
+            Self::SealStatus => "seal-status",
+            Self::Init => "init",
+            Self::Leader => "leader",
+            Self::Mounts => "mounts",
             Self::Metrics => "metrics",
             Self::LookupSelf => "lookup-self",
             Self::WrongMethod | Self::Unknown => "other",
@@ -86,7 +100,8 @@ impl Route {
 }
 
 pub fn router(service: Arc<Service>) -> Router {
-    let add = |router: Router<_>, (path, get, post)| {
+    let mount = service.mount.to_string();
+    let add = |router: Router<_>, (path, get, post): (&str, _, _)| {
         let handler = move |State(service), request: Request| {
             let route = match request.method().as_str() {
                 "GET" | "HEAD" => get,
@@ -96,7 +111,7 @@ pub fn router(service: Arc<Service>) -> Router {
             };
             handle(service, route, request)
         };
-        router.route(path, any(handler))
+        router.route(&path.replace("MOUNT", &mount), any(handler))
     };
     let unknown = |State(service), request| handle(service, Route::Unknown, request);
     PATHS.into_iter().fold(Router::new(), add).fallback(unknown).with_state(service)
@@ -107,24 +122,16 @@ pub fn refuser() -> Router {
     Router::new().fallback(async || ([(header::CONNECTION, "close")], Failure::busy()))
 }
 
-/// A request, as far as its headers.
-struct Call {
-    service: Arc<Service>,
-    head: Parts,
-    /// Nothing if the path has no name, or a bad one.
-    name: Option<Name>,
-    hash: Option<String>,
-}
-
 /// Answers, counts and logs.
 async fn handle(service: Arc<Service>, route: Route, request: Request) -> Response {
     let start = Instant::now();
     let (mut head, body) = request.into_parts();
     let parameters = RawPathParams::from_request_parts(&mut head, &()).await.ok();
     let mut values = parameters.iter().flatten().map(|(_, value)| value);
-    let (name, hash) = (values.next().and_then(Name::parse), values.next().map(String::from));
+    let name = values.next().and_then(Name::parse);
+    let hash = values.next().map(String::from);
     let call = Call { service, head, name, hash };
-    let grant = token(&call.head.headers).and_then(|token| call.service.tokens.find(token));
+    let grant = call.token().and_then(|token| call.service.tokens.find(token));
 
     let result = call.dispatch(route, grant, body).await;
     let status = result.as_ref().map_or_else(|failure| failure.status, Response::status).as_u16();
@@ -156,13 +163,6 @@ async fn handle(service: Arc<Service>, route: Route, request: Request) -> Respon
     response
 }
 
-fn token(headers: &HeaderMap) -> Option<&[u8]> {
-    headers.get("x-vault-token").map(HeaderValue::as_bytes).or_else(|| {
-        let (scheme, token) = headers.get(header::AUTHORIZATION)?.as_bytes().split_at_checked(7)?;
-        scheme.eq_ignore_ascii_case(b"bearer ").then_some(token.trim_ascii())
-    })
-}
-
 impl Call {
     /// No route sees the body until the token has passed.
     async fn dispatch(
@@ -176,7 +176,10 @@ impl Call {
                 && self.name.as_ref().is_none_or(|name| grant.covers(name))
         });
         let grant = match (route, permitted) {
-            (Route::Health, _) => return Ok(system::health(self)),
+            (Route::Health, _) => return system::health(self),
+            (Route::SealStatus, _) => return Ok(system::seal_status()),
+            (Route::Init, _) => return Ok(system::init()),
+            (Route::Leader, _) => return Ok(system::leader()),
             (Route::Jwks, _) => return keys::jwks(self).await,
             (_, None) => return Err(Failure::new(StatusCode::FORBIDDEN, "permission denied")),
             (_, Some(grant)) => grant,
@@ -188,9 +191,10 @@ impl Call {
             Route::Create => keys::create(self, body).await,
             Route::Read => keys::read(self).await,
             Route::Rotate => keys::rotate(self, body).await,
-            Route::List => keys::list(self, grant),
+            Route::List => keys::list(self, grant, body).await,
+            Route::Mounts => Ok(system::mounts(self)),
             Route::Metrics => system::metrics(self),
-            Route::LookupSelf => Ok(system::lookup_self(grant)),
+            Route::LookupSelf => Ok(system::lookup_self(self, grant)),
             Route::WrongMethod => {
                 Err(Failure::new(StatusCode::METHOD_NOT_ALLOWED, "unsupported operation"))
             }
@@ -206,37 +210,18 @@ impl Call {
         if !matches!(header("x-vault-namespace"), b"" | b"/" | b"root" | b"root/") {
             return Err(Failure::bad("namespaces are not supported"));
         }
-        match (route, self.head.uri.query().unwrap_or_default()) {
-            (_, "") | (Route::Unknown | Route::WrongMethod, _) => Ok(()),
-            (Route::List, "list=true" | "list=True" | "list=1") => Ok(()),
-            (Route::Metrics, "format=prometheus") => Ok(()),
-            _ => Err(Failure::bad("these query parameters are not supported")),
-        }
-    }
-
-    fn name(&self) -> Result<&Name, Failure> {
-        self.name.as_ref().ok_or(Failure::bad(Name::RULE))
-    }
-
-    /// Behind a load balancer, a request may need a version that the writer made a moment ago.
-    async fn key(&self) -> Result<Option<Arc<Key>>, Failure> {
-        let (store, name) = (&self.service.store, self.name()?);
-        if store.is_read_only() && store.is_behind_on(name) {
-            // Whoever had the turn before may have caught up already.
-            self.on_disk(
-                |store, name| if store.is_behind_on(name) { store.refresh() } else { Ok(()) },
+        let is_supported = |(name, value): (Cow<str>, Cow<str>)| {
+            matches!(
+                (route, &*name, &*value),
+                (Route::Unknown | Route::WrongMethod, _, _)
+                    | (Route::List, "list", "true" | "True" | "1")
+                    | (Route::List, "after" | "limit", _)
+                    | (Route::Metrics, "format", "prometheus")
             )
-            .await?;
+        };
+        match self.query().all(is_supported) {
+            true => Ok(()),
+            false => Err(Failure::bad("these query parameters are not supported")),
         }
-        Ok(store.get(name))
-    }
-
-    async fn on_disk<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Store, &Name) -> anyhow::Result<T> + Send + 'static,
-    ) -> Result<T, Failure> {
-        let name = self.name()?.clone();
-        let result = self.service.on_disk(move |store| work(store, &name)).await;
-        result.map_err(|why| Failure::internal(format!("{why:#}")))
     }
 }

@@ -1,14 +1,14 @@
-//! Requests to create and rotate a key, and its description.
+//! Requests to create, rotate and list keys, and a key's description.
 
+use std::borrow::Cow;
+use std::io::Write;
 use std::time::{Duration, SystemTime};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use lattisign::Algorithm;
-use serde_json::{Map, json};
+use serde_json::json;
 
 use super::parameters::{Parameters, clipped};
-use super::{Failure, envelope};
+use super::{Failure, envelope, unsupported};
 use crate::key::Key;
 
 const TYPES: &str =
@@ -32,52 +32,68 @@ pub fn parse_creation(body: &[u8]) -> Result<(Algorithm, Vec<String>), Failure> 
     let algorithm = Algorithm::ML_DSA.into_iter().find(|&level| set == Some(parameter_set(level)));
     let algorithm =
         algorithm.ok_or_else(|| Failure::bad(format!("invalid parameter set: {TYPES}")))?;
-
+    unsupported::refuse_other_type(&parameters, parameter_set(algorithm))?;
     Ok((algorithm, finish(parameters)?))
 }
 
-/// Warnings.
-pub fn check_rotation(body: &[u8]) -> Result<Vec<String>, Failure> {
+/// Warnings. `algorithm` is the key's, if that is known.
+pub fn check_rotation(body: &[u8], algorithm: Option<Algorithm>) -> Result<Vec<String>, Failure> {
     let mut parameters = Parameters::parse(body)?;
     parameters.refuse(&["type", "parameter_set"], "a new version has the type of the last")?;
+    unsupported::refuse_other_type(&parameters, algorithm.map_or("", parameter_set))?;
     finish(parameters)
 }
 
 fn finish(mut parameters: Parameters) -> Result<Vec<String>, Failure> {
-    parameters
-        .refuse(&["exportable", "allow_plaintext_backup"], "no route returns a private key")?;
-    parameters.refuse(&["auto_rotate_period"], "call rotate on a schedule instead")?;
-    let others = [
-        "derived",
-        "convergent_encryption",
+    unsupported::refuse(&parameters, unsupported::IN_A_NEW_KEY)?;
+    // These are Vault's own, and ask for nothing here, so they earn no warning.
+    parameters.ignore(&[
+        "allow_plaintext_backup",
+        "auto_rotate_period",
         "context",
-        "key_size",
+        "convergent_encryption",
+        "derived",
+        "exportable",
         "hybrid_key_type_ec",
         "hybrid_key_type_pqc",
-    ];
-    parameters.refuse(&others, "these are plain ML-DSA keys")?;
-    parameters.refuse(&["managed_key_name", "managed_key_id"], "keys are files")?;
-    parameters.ignore(&["name"]);
+        "key_size",
+        "managed_key_id",
+        "managed_key_name",
+        "name",
+    ]);
     Ok(parameters.into_warnings())
+}
+
+/// Which names to list, as OpenBao pages them.
+pub struct Page {
+    /// It need not be a key's name.
+    pub after: String,
+    pub limit: usize,
+    pub warnings: Vec<String>,
+}
+
+impl Page {
+    /// The query overrides the body.
+    pub fn parse<'a>(
+        body: &'a [u8],
+        query: impl Fn(&str) -> Option<Cow<'a, str>>,
+    ) -> Result<Self, Failure> {
+        let mut parameters = Parameters::parse(body)?;
+        let after = query("after").or(parameters.filled("after")?).unwrap_or_default().into();
+        let limit = query("limit").or(parameters.filled("limit")?);
+        let limit: i64 = limit
+            .map_or(Ok(0), |text| text.parse())
+            .map_err(|_| Failure::bad("limit must be a whole number"))?;
+        let limit = usize::try_from(limit).ok().filter(|&limit| limit > 0).unwrap_or(usize::MAX);
+        parameters.ignore(&["list"]);
+        Ok(Self { after, limit, warnings: parameters.into_warnings() })
+    }
 }
 
 /// Everything public about a key. Damaged versions appear as warnings.
 pub fn describe(key: &Key, mut warnings: Vec<String>) -> Result<Vec<u8>, Failure> {
     let algorithm = key.algorithm().map_err(Failure::internal)?;
     warnings.extend(key.damage().cloned());
-    let mut versions = Map::new();
-    for (number, version) in &key.versions {
-        let Ok(usable) = &version.contents else { continue };
-        let public = usable.public();
-        let description = json!({
-            "certificate_chain": "",
-            "creation_time": timestamp(version.stamp.map(|(time, _)| time)),
-            "hybrid_public_key": "",
-            "name": public.algorithm().name().to_lowercase(),
-            "public_key": STANDARD.encode(public.as_bytes()),
-        });
-        versions.insert(number.to_string(), description);
-    }
     let data = json!({
         "allow_plaintext_backup": false,
         "auto_rotate_period": 0,
@@ -85,7 +101,6 @@ pub fn describe(key: &Key, mut warnings: Vec<String>) -> Result<Vec<u8>, Failure
         "derived": false,
         "exportable": false,
         "imported_key": false,
-        "keys": versions,
         "latest_version": key.latest(),
         "min_available_version": 0,
         "min_decryption_version": key.versions.keys().next(),
@@ -98,7 +113,31 @@ pub fn describe(key: &Key, mut warnings: Vec<String>) -> Result<Vec<u8>, Failure
         "supports_signing": true,
         "type": "ml-dsa",
     });
-    Ok(envelope::of_value(&data, &warnings))
+    let len = key.versions.len() * (algorithm.public_key_len() / 3 * 4 + 192) + 512;
+    Ok(envelope::with(len, &warnings, |out| {
+        envelope::put(out, &data);
+        // In place of the closing brace.
+        out.pop();
+        out.extend_from_slice(br#","keys":{"#);
+        put_versions(out, key);
+        out.extend_from_slice(b"}}");
+    }))
+}
+
+/// By hand, as the envelope is, since each rotation's reply lists every version.
+fn put_versions(out: &mut Vec<u8>, key: &Key) {
+    let mut comma = "";
+    for (number, version) in &key.versions {
+        let Ok(usable) = &version.contents else { continue };
+        let time = timestamp(version.stamp.map(|(time, _)| time));
+        let set = parameter_set(usable.public().algorithm());
+        let _ =
+            write!(out, r#"{comma}"{number}":{{"certificate_chain":"","creation_time":"{time}","#);
+        let _ = write!(out, r#""hybrid_public_key":"","name":"ml-dsa-{set}","public_key":""#);
+        out.extend_from_slice(usable.public_base64.as_bytes());
+        out.extend_from_slice(br#""}"#);
+        comma = ",";
+    }
 }
 
 /// A file can have any time, but the formatter takes only the years 1970 to 9999.
