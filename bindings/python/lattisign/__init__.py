@@ -15,6 +15,7 @@ from ._native import (
     VERSION,
     Hasher,
     InvalidSignature,
+    KeySet,
     SignatureArray,
     SigningKey,
     Verdicts,
@@ -29,6 +30,7 @@ del VERSION
 __all__ = [
     "Hasher",
     "InvalidSignature",
+    "KeySet",
     "SignatureArray",
     "SigningKey",
     "Verdicts",

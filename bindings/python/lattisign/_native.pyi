@@ -1,5 +1,5 @@
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NoReturn, Protocol, Self, TypeAlias, final, overload, type_check_only
 
 from _typeshed import ReadableBuffer, SupportsRead, SupportsWrite
@@ -23,6 +23,7 @@ _Kdf: TypeAlias = Literal["pbkdf2", "scrypt"]
 VERSION: str
 
 def backend() -> str: ...
+def first_line(file: _Bytes) -> bytes: ...
 def run_program(arguments: Sequence[str]) -> int: ...
 def run_age_plugin(arguments: Sequence[str]) -> int: ...
 
@@ -187,6 +188,28 @@ class VerifyingKey:
         self, prehash: str, digests: _Many, signatures: _Many, context: _Bytes = b"", threads: int = 1
     ) -> Verdicts: ...
 
+@final
+class KeySet:
+    def __new__(
+        cls, keys: Iterable[VerifyingKey | tuple[str | None, VerifyingKey]] | Mapping[str, VerifyingKey]
+    ) -> Self: ...
+    @staticmethod
+    def load(data: _Source, passphrase: _Passphrase = None, *, algorithm: str | None = None) -> KeySet: ...
+    def items(self) -> list[tuple[str | None, VerifyingKey]]: ...
+    def verify(
+        self, message: _Bytes, signature: _Bytes, context: _Bytes = b"", *, prehash: str | None = None
+    ) -> None: ...
+    def verify_batch(
+        self,
+        messages: _Many,
+        signatures: _Many,
+        context: _Bytes = b"",
+        threads: int = 1,
+        *,
+        prehash: str | None = None,
+    ) -> Verdicts: ...
+    def __len__(self) -> int: ...
+
 def verify_batch_multi_key(
     algorithm: str,
     keys: _Many,
@@ -234,6 +257,7 @@ def jws_sign(
     typ: str | None = None,
     deterministic: bool = False,
     verify_after_signing: bool = False,
+    detached: bool = False,
 ) -> str: ...
 def jws_sign_batch(
     key: SigningKey,
@@ -244,10 +268,11 @@ def jws_sign_batch(
     deterministic: bool = False,
     threads: int = 1,
     verify_after_signing: bool = False,
+    detached: bool = False,
 ) -> list[str]: ...
-def jws_verify(key: VerifyingKey, token: _Bytes | str) -> bytes: ...
+def jws_verify(key: VerifyingKey | KeySet, token: _Bytes | str, *, payload: _Bytes | None = None) -> bytes: ...
 def jws_verify_batch(
-    key: VerifyingKey, tokens: Iterable[_Bytes | str] | _Arrow, *, threads: int = 1
+    key: VerifyingKey | KeySet, tokens: Iterable[_Bytes | str] | _Arrow, *, threads: int = 1
 ) -> list[bytes | None]: ...
 
 # lattisign.mlwr

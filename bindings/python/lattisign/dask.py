@@ -4,7 +4,6 @@ Tasks run on the current `distributed.Client`, or else on local threads. Each ho
 at a time. A dataset is a folder, which may be partitioned, or a URI that pyarrow opens.
 """
 
-import codecs
 import os
 import re
 import warnings
@@ -20,7 +19,7 @@ from . import _shadowing
 from ._copying import COMPRESSIONS, batches, copy_with_column
 from ._dataset import Dataset, Location, open_parquet, resolve
 from ._destination import Destination
-from ._native import InvalidSignature, SigningKey, VerifyingKey
+from ._native import InvalidSignature, KeySet, SigningKey, VerifyingKey, first_line
 
 __all__ = ["InvalidRows", "sign_parquet", "verify_parquet"]
 
@@ -84,7 +83,8 @@ def sign_parquet(
     output = Destination(*resolve(destination))
 
     def sign_file(name: str, path: str) -> tuple[int, str]:
-        key = SigningKey.load(Path(key_path), _first_line(passphrase_path) if passphrase_path else None)
+        passphrase = first_line(Path(passphrase_path).read_bytes()) if passphrase_path else None
+        key = SigningKey.load(Path(key_path), passphrase)
 
         def sign(batch: Any) -> Any:
             _shadowing.require_matching_partitions(output.path(name), column, batch[column])
@@ -120,7 +120,7 @@ def sign_parquet(
 
 def verify_parquet(
     source: Location,
-    key: VerifyingKey,
+    key: VerifyingKey | KeySet,
     *,
     column: str,
     signature_column: str = "signature",
@@ -131,8 +131,8 @@ def verify_parquet(
     A null never verifies, and a dataset of no rows is an error. Nothing shows that a row is missing.
     Raises ValueError for a dataset in which some reader would find rows or values that were not checked.
     """
-    if not isinstance(key, VerifyingKey):
-        raise TypeError(f"key must be a VerifyingKey, not {type(key).__name__}")
+    if not isinstance(key, VerifyingKey | KeySet):
+        raise TypeError(f"key must be a VerifyingKey or a KeySet, not {type(key).__name__}")
     dataset = Dataset(source)
     dataset.require_true_summaries()
     for summary in dataset.summaries:
@@ -162,10 +162,6 @@ def verify_parquet(
     if not (total := sum(rows for rows, _ in results)):
         raise ValueError(f"{os.fspath(source)!r} has no rows to verify")
     return total
-
-
-def _first_line(path: Location) -> bytes:
-    return Path(path).read_bytes().removeprefix(codecs.BOM_UTF8).split(b"\n")[0].removesuffix(b"\r")
 
 
 def _for_each(task: Callable[[str, str], _T], files: dict[str, str]) -> list[_T]:

@@ -13,6 +13,9 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyMemoryView, PyString};
 
+use crate::compact::PublicKey;
+use crate::verifying_key::VerifyingKey;
+
 pub fn type_name(object: &Bound<PyAny>) -> String {
     object.get_type().name().map_or_else(|_| "?".into(), |name| name.to_string())
 }
@@ -20,11 +23,14 @@ pub fn type_name(object: &Bound<PyAny>) -> String {
 /// A view of a bytes-like object. NumPy's numbers and arrays of pointers have buffers too, but not of data.
 pub fn view<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyMemoryView>> {
     let refusal = || {
-        let advice = match type_name(object).as_str() {
-            "VerifyingKey" | "PublicKey" => ": pass its to_bytes()",
-            _ if object.is_instance_of::<PyString>() => ": encode it first",
-            _ => "",
-        };
+        let advice =
+            if object.is_instance_of::<VerifyingKey>() || object.is_instance_of::<PublicKey>() {
+                ": pass its to_bytes()"
+            } else if object.is_instance_of::<PyString>() {
+                ": encode it first"
+            } else {
+                ""
+            };
         PyTypeError::new_err(format!(
             "expected a bytes-like object, not {}{advice}",
             type_name(object)

@@ -16,6 +16,7 @@ use pyo3_arrow::ffi::to_array_pycapsules;
 use pyo3_arrow::input::AnyArray;
 
 use crate::column::Row;
+use crate::errors::counted;
 use crate::verdicts::position;
 
 pub struct ArrowColumn {
@@ -208,6 +209,6 @@ impl SignatureArray {
     }
 
     fn __repr__(&self) -> String {
-        format!("<lattisign.SignatureArray of {} rows>", self.0.len())
+        format!("<lattisign.SignatureArray of {}>", counted(self.0.len(), "row"))
     }
 }

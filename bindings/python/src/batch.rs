@@ -6,7 +6,7 @@ use pyo3::types::{PyBytes, PyList};
 
 use crate::arguments::Threads;
 use crate::column::{Column, Row};
-use crate::errors::OrRaise;
+use crate::errors::{OrRaise, counted};
 use crate::verdicts::Verdicts;
 
 /// Rows for each thread. They take some tens of milliseconds, beside which winning back the GIL is cheap.
@@ -102,11 +102,13 @@ fn reserve<T>(len: usize) -> PyResult<Vec<T>> {
 }
 
 /// Refuses a column that does not have one row for each message.
-pub fn require_partners(messages: &Column, name: &str, others: &Column) -> PyResult<()> {
+pub fn require_partners(messages: &Column, noun: &str, others: &Column) -> PyResult<()> {
     let (count, other_count) = (messages.len(), others.len());
     if count != other_count {
         return Err(PyValueError::new_err(format!(
-            "there are {count} messages but {other_count} {name}: index {} has no partner",
+            "the batch has {} but {}: index {} has no partner",
+            counted(count, "message"),
+            counted(other_count, noun),
             count.min(other_count)
         )));
     }
@@ -122,7 +124,7 @@ pub fn verify(
     verify: impl Fn(&[&[u8]], &[&[u8]]) -> PyResult<Vec<bool>> + Sync,
 ) -> PyResult<Verdicts> {
     let signatures = Column::new("signatures", signatures)?;
-    require_partners(messages, "signatures", &signatures)?;
+    require_partners(messages, "signature", &signatures)?;
     let (mut verdicts, mut signatures) = (reserve(messages.len())?, signatures.rows());
     let work = |rows: &[Row]| {
         let given: Vec<_> = signatures.by_ref().take(rows.len()).collect::<PyResult<_>>()?;

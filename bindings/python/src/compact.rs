@@ -10,7 +10,7 @@ use pyo3::types::PyBytes;
 use crate::arguments::{Bytes, Source, Threads};
 use crate::batch::{self, SIGNING_CHUNK, to_bytes};
 use crate::column::Column;
-use crate::errors::{OrRaise, refuse_pickling};
+use crate::errors::{OrRaise, counted, refuse_pickling};
 use crate::verdicts::Verdicts;
 use crate::verifying_key::{Reduced, reduce};
 
@@ -283,11 +283,8 @@ impl State {
     }
 
     fn __repr__(&self) -> String {
-        format!(
-            "<lattisign.compact.State {} for {} keys>",
-            self.algorithm(),
-            self.0.fingerprints().len()
-        )
+        let keys = counted(self.0.fingerprints().len(), "key");
+        format!("<lattisign.compact.State {} for {keys}>", self.algorithm())
     }
 }
 

@@ -53,7 +53,7 @@ impl Raisable for lattisign::Error {
             Self::KeyFile(cause) => {
                 let advice = match cause {
                     AlgorithmNeeded(_) => "; pass algorithm=",
-                    KidNeeded(_) => "; pass kid=",
+                    KidNeeded(_) => "; pass kid=, or load a KeySet",
                     Unrecognised => "; to read a file, pass a pathlib.Path",
                     _ => "",
                 };
@@ -105,4 +105,9 @@ pub fn refuse_pickling(what: &str) -> PyErr {
     PyTypeError::new_err(format!(
         "{what} is secret, and is never pickled: have each process load it from a file"
     ))
+}
+
+/// "1 key", "2 keys".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -8,26 +8,39 @@ use crate::arguments::{Bytes, Threads};
 use crate::batch::{SIGNING_CHUNK, VERIFYING_CHUNK, in_chunks};
 use crate::column::{Column, Row};
 use crate::errors::OrRaise;
+use crate::key_set::KeySet;
 use crate::signing_key::SigningKey;
 use crate::verifying_key::VerifyingKey;
 
-fn signer<'a>(
-    key: &'a SigningKey,
-    kid: Option<&str>,
-    typ: Option<&str>,
+struct Options<'a> {
+    kid: Option<&'a str>,
+    typ: Option<&'a str>,
     deterministic: bool,
     verify_after_signing: bool,
-) -> PyResult<Signer<'a>> {
-    let signer = typ
-        .into_iter()
-        .fold(kid.into_iter().fold(Signer::new(&key.0).or_raise()?, Signer::kid), Signer::typ);
-    let signer = signer.verify_after_signing(verify_after_signing);
-    Ok(if deterministic { signer.deterministic() } else { signer })
+    detached: bool,
+}
+
+fn signer<'a>(key: &'a SigningKey, options: Options) -> PyResult<Signer<'a>> {
+    let signer = Signer::new(&key.0).or_raise()?.verify_after_signing(options.verify_after_signing);
+    let signer = options.kid.into_iter().fold(signer, Signer::kid);
+    let signer = options.typ.into_iter().fold(signer, Signer::typ);
+    let signer = if options.detached { signer.detached() } else { signer };
+    Ok(if options.deterministic { signer.deterministic() } else { signer })
+}
+
+fn verifier<'a>(key: &'a Bound<PyAny>) -> PyResult<Verifier<'a>> {
+    match key.cast::<KeySet>() {
+        Ok(set) => Verifier::with_keys(&set.get().0).or_raise(),
+        Err(_) => Verifier::new(&key.cast::<VerifyingKey>()?.get().0).or_raise(),
+    }
 }
 
 /// The compact token of one bytes-like payload. Its header has "alg", and as "kid" the key's thumbprint by default.
+///
+/// With `detached`, the payload is left out of the token, to travel apart.
 #[pyfunction]
-#[pyo3(signature = (key, payload, *, kid = None, typ = None, deterministic = false, verify_after_signing = false))]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+#[pyo3(signature = (key, payload, *, kid = None, typ = None, deterministic = false, verify_after_signing = false, detached = false))]
 pub fn jws_sign(
     py: Python,
     key: &SigningKey,
@@ -36,16 +49,18 @@ pub fn jws_sign(
     typ: Option<&str>,
     deterministic: bool,
     verify_after_signing: bool,
+    detached: bool,
 ) -> PyResult<String> {
-    let signer = signer(key, kid, typ, deterministic, verify_after_signing)?;
+    let signer = signer(key, Options { kid, typ, deterministic, verify_after_signing, detached })?;
     py.detach(|| signer.sign(&payload)).or_raise()
 }
 
 /// The token of each payload, from an iterable or an Arrow column with no nulls.
 #[pyfunction]
-#[pyo3(signature = (key, payloads, *, kid = None, typ = None, deterministic = false, threads = Threads::ONE, verify_after_signing = false))]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+#[pyo3(signature = (key, payloads, *, kid = None, typ = None, deterministic = false, threads = Threads::ONE, verify_after_signing = false, detached = false))]
 #[pyo3(
-    text_signature = "(key, payloads, *, kid=None, typ=None, deterministic=False, threads=1, verify_after_signing=False)"
+    text_signature = "(key, payloads, *, kid=None, typ=None, deterministic=False, threads=1, verify_after_signing=False, detached=False)"
 )]
 pub fn jws_sign_batch<'py>(
     key: &SigningKey,
@@ -55,11 +70,11 @@ pub fn jws_sign_batch<'py>(
     deterministic: bool,
     threads: Threads,
     verify_after_signing: bool,
+    detached: bool,
 ) -> PyResult<Bound<'py, PyList>> {
-    let (signer, tokens) = (
-        signer(key, kid, typ, deterministic, verify_after_signing)?.threads(threads.0),
-        PyList::empty(payloads.py()),
-    );
+    let options = Options { kid, typ, deterministic, verify_after_signing, detached };
+    let signer = signer(key, options)?.threads(threads.0);
+    let tokens = PyList::empty(payloads.py());
     let column = Column::new("payloads", payloads)?.refuse_nulls("payloads")?;
     let work = |rows: &[Row]| signer.sign_batch(rows.iter().flatten()).or_raise();
     in_chunks(payloads.py(), &column, (SIGNING_CHUNK, threads), work, |chunk| {
@@ -69,10 +84,22 @@ pub fn jws_sign_batch<'py>(
 }
 
 /// The payload of a valid token, or else InvalidSignature. Claims such as "exp" and "aud" are NOT checked.
+///
+/// In a KeySet, the token's "kid" picks the key. A detached token needs its `payload`.
 #[pyfunction]
-pub fn jws_verify(key: &VerifyingKey, token: &Bound<PyAny>) -> PyResult<Vec<u8>> {
-    let (verifier, bytes) = (Verifier::new(&key.0).or_raise()?, Bytes::or_text(token)?);
-    token.py().detach(|| verifier.verify(&bytes)).or_raise()
+#[pyo3(signature = (key, token, *, payload = None))]
+pub fn jws_verify(
+    key: &Bound<PyAny>,
+    token: &Bound<PyAny>,
+    payload: Option<Bytes>,
+) -> PyResult<Vec<u8>> {
+    let verifier = verifier(key)?;
+    let bytes = Bytes::or_text(token)?;
+    let verify = || match &payload {
+        Some(payload) => verifier.verify_detached(&bytes, payload).map(|()| payload.to_vec()),
+        None => verifier.verify(&bytes),
+    };
+    token.py().detach(verify).or_raise()
 }
 
 /// The payload of each valid token, and None for each other. Claims are NOT checked.
@@ -80,12 +107,12 @@ pub fn jws_verify(key: &VerifyingKey, token: &Bound<PyAny>) -> PyResult<Vec<u8>>
 #[pyo3(signature = (key, tokens, *, threads = Threads::ONE))]
 #[pyo3(text_signature = "(key, tokens, *, threads=1)")]
 pub fn jws_verify_batch(
-    key: &VerifyingKey,
+    key: &Bound<PyAny>,
     tokens: &Bound<PyAny>,
     threads: Threads,
 ) -> PyResult<Vec<Option<Vec<u8>>>> {
-    let (verifier, mut payloads) =
-        (Verifier::new(&key.0).or_raise()?.threads(threads.0), Vec::new());
+    let verifier = verifier(key)?.threads(threads.0);
+    let mut payloads = Vec::new();
     let work = |rows: &[Row]| {
         payloads.extend(
             verifier

@@ -10,6 +10,8 @@ mod compact;
 mod errors;
 mod hasher;
 mod jws;
+mod key_file;
+mod key_set;
 mod mlwr;
 mod multi_key;
 mod signing_key;
@@ -32,6 +34,8 @@ mod _native {
         errors::{DecryptionError, InvalidSignature, MissingExtraData},
         hasher::Hasher,
         jws::{jws_sign, jws_sign_batch, jws_verify, jws_verify_batch},
+        key_file::first_line,
+        key_set::KeySet,
         mlwr::{
             DecapsulationKey, EncapsulationKey, Identity, Recipient, decrypt, decrypt_stream,
             encrypt, encrypt_stream,
@@ -49,7 +53,7 @@ mod _native {
         ($($class:ty),+) => { $(const _: () = assert!(align_of::<$class>() <= 8);)+ };
     }
     // Python aligns its objects no further, and PyO3 does not check. The kernels' types need a `Box`.
-    fit_python_objects!(SigningKey, VerifyingKey, Hasher, Verdicts, SignatureArray);
+    fit_python_objects!(SigningKey, VerifyingKey, KeySet, Hasher, Verdicts, SignatureArray);
     fit_python_objects!(DecapsulationKey, EncapsulationKey, Identity, Recipient);
     fit_python_objects!(PrivateKey, PublicKey, State);
 

@@ -30,8 +30,8 @@ pub fn verify_batch_multi_key(
     let py = keys.py();
     let (keys, messages) = (Column::new("keys", keys)?, Column::new("messages", messages)?);
     let signatures = Column::new("signatures", signatures)?;
-    require_partners(&messages, "keys", &keys)?;
-    require_partners(&messages, "signatures", &signatures)?;
+    require_partners(&messages, "key", &keys)?;
+    require_partners(&messages, "signature", &signatures)?;
 
     let (mut verdicts, mut keys, mut signatures) = (Vec::new(), keys.rows(), signatures.rows());
     let work = |rows: &[Row]| {

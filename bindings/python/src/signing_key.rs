@@ -11,9 +11,8 @@ use crate::batch;
 use crate::column::Column;
 use crate::errors::{OrRaise, refuse_pickling};
 use crate::hasher::{mu_of, mu_of_file};
-use crate::verifying_key::{
-    VerifyingKey, cryptography_algorithm, cryptography_class, read_key_file, to_mus,
-};
+use crate::key_file;
+use crate::verifying_key::{VerifyingKey, cryptography_algorithm, cryptography_class, to_mus};
 
 /// An ML-DSA private key, prepared. It is immutable, so threads may share it.
 ///
@@ -120,7 +119,7 @@ impl SigningKey {
         algorithm: Option<&str>,
         kid: Option<&str>,
     ) -> PyResult<Self> {
-        read_key_file(py, data, passphrase, algorithm, kid)?.signing_key().map(Self).or_raise()
+        key_file::read(py, data, passphrase, algorithm, kid)?.signing_key().map(Self).or_raise()
     }
 
     /// The same key, from the `cryptography` package's.

@@ -1,6 +1,5 @@
 //! `VerifyingKey`.
 
-use lattisign::keyfile::{KeyFile, MAX_FILE_LEN, Reader};
 use lattisign::{Algorithm, Error, Mu, Prehash, Verifier};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -10,27 +9,8 @@ use crate::batch::{self, VERIFYING_CHUNK};
 use crate::column::Column;
 use crate::errors::OrRaise;
 use crate::hasher::{Hasher, mu_of, mu_of_file};
+use crate::key_file;
 use crate::verdicts::Verdicts;
-
-pub fn read_key_file(
-    py: Python,
-    data: Source,
-    passphrase: Option<SecretText>,
-    algorithm: Option<&str>,
-    kid: Option<&str>,
-) -> PyResult<KeyFile> {
-    let reader = algorithm
-        .map(str::parse)
-        .transpose()
-        .or_raise()?
-        .into_iter()
-        .fold(Reader::new(), Reader::algorithm);
-    let reader =
-        passphrase.iter().fold(kid.into_iter().fold(reader, Reader::kid), |reader, passphrase| {
-            reader.passphrase(&passphrase.0)
-        });
-    py.detach(|| reader.read(&*data.read(MAX_FILE_LEN)?).or_raise())
-}
 
 /// `half` is "Private" or "Public".
 pub fn cryptography_class<'py>(
@@ -85,7 +65,7 @@ impl VerifyingKey {
     }
 }
 
-fn verify_column(
+pub fn verify_column(
     column: &Column,
     signatures: &Bound<PyAny>,
     threads: Threads,
@@ -117,7 +97,7 @@ impl VerifyingKey {
         algorithm: Option<&str>,
         kid: Option<&str>,
     ) -> PyResult<Self> {
-        Ok(Self(read_key_file(py, data, passphrase, algorithm, kid)?.verifying_key()))
+        Ok(Self(key_file::read(py, data, passphrase, algorithm, kid)?.verifying_key()))
     }
 
     /// The same key, from the `cryptography` package's.

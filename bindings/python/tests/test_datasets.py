@@ -671,3 +671,15 @@ def test_a_store_need_not_move_files(sign, verify, monkeypatch, refusals):
     else:
         assert sign() == verify() == 2
         assert everything_in("out") == ["day=1", "day=1/a.parquet.gz"]
+
+
+def test_a_dataset_may_be_signed_across_a_rotation(signed, public):
+    successor = lattisign.SigningKey.generate("ML-DSA-65")
+    Path("next.key").write_bytes(successor.to_pem("pass"))
+    Path("next.pass").write_bytes("pass\r\n".encode("utf-16"))
+    options = {"column": "event", "context": b"log"}
+    sign_parquet("in", "out/later", "next.key", passphrase_path="next.pass", **options)
+    assert verify_parquet(signed, lattisign.KeySet([public, successor.verifying_key()]), **options) == 2
+    with pytest.raises(InvalidRows) as raised:
+        verify_parquet(signed, lattisign.KeySet([public]), **options)
+    assert raised.value.failures == {"later/a.parquet": [0]}

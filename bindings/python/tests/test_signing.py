@@ -126,7 +126,7 @@ def test_bad_input_is_named(key, public):
         (
             lambda: public.verify_batch([b"a", b"b"], [b"a"]),
             ValueError,
-            "2 messages but 1 signatures: index 1",
+            "2 messages but 1 signature: index 1",
         ),
         (lambda: lattisign.SigningKey(), TypeError, ""),
     ]
@@ -158,7 +158,7 @@ def test_each_message_may_have_its_own_key(keyforms, public):
 
     hashed = [(keyforms / "sig-det-hashmldsa-sha512.bin").read_bytes()]
     assert lattisign.verify_batch_multi_key("ML-DSA-44", [raw], [message], hashed, prehash="sha512") == [True]
-    with pytest.raises(ValueError, match="1 messages but 2 keys"):
+    with pytest.raises(ValueError, match="1 message but 2 keys"):
         lattisign.verify_batch_multi_key("ML-DSA-44", [raw, raw], [message], hashed)
     key = lattisign.VerifyingKey.from_bytes("ML-DSA-44", raw)
     with pytest.raises(TypeError, match=r"pass its to_bytes\(\)"):
