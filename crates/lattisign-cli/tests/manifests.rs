@@ -73,7 +73,7 @@ fn a_signed_list_is_still_held_to_the_rules() {
     verify(format!("{} *./a\r\n", ABC.to_uppercase())).ok();
     verify(String::new()).exits(2, "nothing to verify");
     verify(format!("\\{ABC}  a\\t\n")).exits(2, "unknown escape");
-    verify(format!("{}  a\n", &ABC[..64])).exits(2, "line 1: it is not a SHA-512 digest");
+    verify(format!("{}  a\n", &ABC[..40])).exits(2, "line 1: it is not a SHA-256, -384 or -512 digest");
     let outside =
         if cfg!(unix) { dir.path("outside").display().to_string() } else { "/outside".into() };
     for (name, fault) in [
@@ -131,4 +131,53 @@ fn links_and_special_files_are_refused_and_reported() {
             "missing"
         ])
     );
+}
+
+#[test]
+fn single_files_against_a_manifest() {
+    let dir = Scratch::new();
+    dir.write("d/arm", "one").write("d/x86", "two").write("d/sub/docs", "three");
+    dir.run("sign -k k.key --manifest d/SUMS d").ok();
+    std::fs::rename(dir.path("d/x86"), dir.path("x86")).unwrap();
+    let verify = |paths: &str| dir.run(&format!("verify -k k.pub --manifest d/SUMS {paths}"));
+    verify("d/arm").exits(0, "Verified 1 file against");
+    verify("./d/sub/docs x86 d/SUMS d/SUMS.sig").exits(0, "Verified 2 files");
+    verify("d").exits(1, "x86: FAILED: missing");
+
+    dir.write("d/sub/arm", "one").write("d/x86", "one");
+    verify("d/arm d/sub/arm").exits(1, "d/sub/arm: FAILED: the manifest does not list sub/arm");
+    verify("d/x86").exits(1, "d/x86: FAILED: changed");
+    verify("d/absent").exits(2, "cannot read d/absent");
+    verify("d/arm d/sub").exits(2, "one folder, or only files");
+    verify("d/SUMS").exits(2, "besides the manifest");
+    dir.write("d/SUMS", dir.text("d/SUMS") + "\n");
+    verify("d/arm").exits(1, "not validly signed");
+}
+
+#[test]
+fn other_tools_lists() {
+    // The digests of "abc", from FIPS 180's examples.
+    const SHA_256: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+    const SHA_384: &str = "cb00753f45a35e8bb5a03d699ac65007272c32ab0eded1631a8b605a43ff5bed8086072ba1e7cc2358baeca134c825a7";
+    let dir = Scratch::new();
+    let verify = |line: &str, content: &str| {
+        dir.write("d/a (1) = b", content).write("SUMS", format!("{line}\r\n"));
+        dir.run("sign -k k.key --context lattisign-manifest-v1 SUMS").ok();
+        dir.run("verify -k k.pub --manifest SUMS d")
+    };
+    for line in [
+        format!("SHA384 (./a (1) = b) = {SHA_384}"),
+        format!("SHA2-256(a (1) = b)= {SHA_256}"),
+        format!("SHA256 (a (1) = b) = {SHA_256}"),
+        format!("{SHA_256} *a (1) = b"),
+    ] {
+        verify(&line, "abc").ok();
+        verify(&line, "abd").exits(1, "changed");
+    }
+    dir.run("sign -k k.key --manifest SUMS d").exits(2, "add --force");
+    for tag in ["SHA512", "SHA3-256", "MD5"] {
+        verify(&format!("{tag} (a (1) = b) = {SHA_256}"), "abc")
+            .exits(2, "line 1: it is not a SHA-256");
+    }
+    verify(&format!("SHA256 (../a) = {SHA_256}"), "abc").exits(2, "has .. in it");
 }

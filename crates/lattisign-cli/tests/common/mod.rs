@@ -22,10 +22,10 @@ pub fn fixture(name: &str) -> Vec<u8> {
 pub const MESSAGE: &str = "release 1.2.3\n";
 
 /// Another implementation's verdict under that key.
-pub fn is_valid(message: &[u8], signature: &[u8], context: &str) -> bool {
+pub fn is_valid(message: &[u8], signature: &[u8], context: impl AsRef<[u8]>) -> bool {
     let key = fips204::ml_dsa_44::PublicKey::try_from_bytes(fixture("pub.raw").try_into().unwrap())
         .unwrap();
-    key.verify(message, signature.try_into().unwrap(), context.as_bytes())
+    key.verify(message, signature.try_into().unwrap(), context.as_ref())
 }
 
 /// A folder that starts with `k.key` and `k.pub`.
