@@ -103,7 +103,8 @@ def cluster(folder: Path) -> None:
         shutil.rmtree(folder / "out", ignore_errors=True)
         with client.as_current():
             return timed(
-                partial(sign_parquet, folder / "in", folder / "out", folder / "key", column="m", context=b""), rows
+                partial(sign_parquet, folder / "in", folder / "out", folder / "key", column="m", context=b""),
+                rows,
             )()
 
     start = partial(Client, threads_per_worker=1, dashboard_address=":0")

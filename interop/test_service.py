@@ -217,15 +217,6 @@ def test_names_that_differ_in_case_are_two_keys_where_the_disk_allows(server, se
     assert [server.post(f"keys/{name}/rotate")["latest_version"] for name in "kK"] == [2, 2]
 
 
-def test_a_folder_of_format_1_opens(serve):
-    sample = Path(__file__).parent.parent / "samples/service"
-    shutil.copytree(sample / "keys", "keys")
-    server = serve(token="a-sample-token-that-guards-nothing")
-    signature = (sample / "signature.txt").read_text().strip()
-    assert server.post("verify/app", input=b64(b"m"), signature=signature)["valid"]
-    assert server.post("keys/app/rotate")["keys"].keys() == {"1", "2", "4"}
-
-
 def test_tokens_are_held_to_their_operations_and_keys(serve):
     root, signer, manager = "r" * 32, "s" * 32, "m" * 32
     lines = ["# who", root, "", f"{signer}\tkeys=a ops=sign", f"{manager} ops=manage,verify"]

@@ -72,7 +72,9 @@ def test_a_kid_picks_the_key():
     assert jws.verify_batch(keys, good + bad) == [b'{"sub":"a"}'] * 3 + [None] * 3
     for form in [keys, JWKS, json.dumps(JWKS)]:
         assert [jwt.decode(one, form, NAMES) for one in good] == [{"sub": "a"}] * 3
-        for one, reason in zip(bad, ["not valid", '"rsa", which is not in the set', "not valid"], strict=True):
+        for one, reason in zip(
+            bad, ["not valid", '"rsa", which is not in the set', "not valid"], strict=True
+        ):
             with pytest.raises(jwt.InvalidSignatureError, match=reason):
                 jwt.decode(one, form, NAMES)
     assert jwt.decode(token(WINTER, kid="any"), {"keys": [entry(WINTER)]}, NAMES) == {"sub": "a"}

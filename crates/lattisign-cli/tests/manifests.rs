@@ -73,7 +73,8 @@ fn a_signed_list_is_still_held_to_the_rules() {
     verify(format!("{} *./a\r\n", ABC.to_uppercase())).ok();
     verify(String::new()).exits(2, "nothing to verify");
     verify(format!("\\{ABC}  a\\t\n")).exits(2, "unknown escape");
-    verify(format!("{}  a\n", &ABC[..40])).exits(2, "line 1: it is not a SHA-256, -384 or -512 digest");
+    verify(format!("{}  a\n", &ABC[..40]))
+        .exits(2, "line 1: it is not a SHA-256, -384 or -512 digest");
     let outside =
         if cfg!(unix) { dir.path("outside").display().to_string() } else { "/outside".into() };
     for (name, fault) in [

@@ -38,3 +38,11 @@ pub fn vectors(name: &str) -> Option<PathBuf> {
     }
     Some(folder)
 }
+
+/// This crate's doc tests run last, so the name of an ignored one closes the output of `cargo test`.
+///
+/// ```ignore
+/// ```
+#[cfg(all(doctest, skips_vectors))]
+#[expect(non_camel_case_types)]
+struct NIST_VECTORS_WERE_SKIPPED__SET_LATTISIGN_VECTORS_TO_RUN_THEM;
