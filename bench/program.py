@@ -106,15 +106,36 @@ def lines(lattisign: str, one_batch: str) -> None:
         print(f"  {name}: {median(shares):.0%} of the library's speed")
 
 
+def rotated_lines(lattisign: str) -> None:
+    print("100,000 lines across rotations, on one thread")
+    Path("log").write_text("".join(f"{index:032}\n" for index in range(100_000)))
+    verify = f"{lattisign} verify --lines --threads 1 log"
+    run(f"{lattisign} sign -k k.key --lines -o unrotated log")
+    commands = {"one key": f"{verify} -k k.pub -s unrotated"}
+    for count in [2, 100]:
+        run(f"split -d -n l/{count} log part{count}-")
+        parts = sorted(Path().glob(f"part{count}-*"))
+        for part in parts:
+            run(
+                f"{lattisign} keygen -o {part}.key; {lattisign} sign -k {part}.key --lines {part} >>by{count}"
+            )
+        # Newest first, as the service lists them.
+        keys = " ".join(f"-k {part}.pub" for part in reversed(parts))
+        commands[f"{count} keys"] = f"{verify} {keys} -s by{count}"
+    one, *others = race(commands)
+    print(f"  {' and '.join(f'{one / other:.0%}' for other in others)} of one key's speed")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lattisign", type=Path, help="a release build of the program")
     parser.add_argument("--openssl", type=Path, help="OpenSSL 3.5 or later, to time signing files")
     parser.add_argument("--age", type=Path, help="this folder's age-x25519 program, to time encryption")
     parser.add_argument("--lines", type=Path, help="this folder's one-batch program, to time lines")
+    parser.add_argument("--rotation", action="store_true", help="time lines signed under several keys")
     args = parser.parse_args()
-    if not (args.openssl or args.age or args.lines):
-        parser.error("give --openssl, --age or --lines")
+    if not (args.openssl or args.age or args.lines or args.rotation):
+        parser.error("give --openssl, --age, --lines or --rotation")
     lattisign, openssl, age, one_batch = (
         path and shlex.quote(str(path.resolve()))
         for path in [args.lattisign, args.openssl, args.age, args.lines]
@@ -129,6 +150,8 @@ def main() -> None:
             encryption(lattisign, age)
         if one_batch:
             lines(lattisign, one_batch)
+        if args.rotation:
+            rotated_lines(lattisign)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use cap_std::fs::{Dir, OpenOptions};
 use rayon::prelude::*;
 
@@ -86,9 +86,11 @@ fn digests(folder: &Path, files: &[(&Entry, Hash)], threads: usize) -> Result<Ve
         digest(hash, file, &progress)
     };
     let threads = threads.min(files.len()).clamp(1, 64);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().with_context(|| {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|why| {
         let threads = counted(threads, "thread");
-        format!("the system's limits do not allow {threads}: ask for fewer with --threads")
+        anyhow!(
+            "the system's limits do not allow {threads}, so ask for fewer with --threads: {why}"
+        )
     })?;
     let each = files.par_iter().map(|(entry, hash)| {
         digest(&entry.path, *hash).with_context(|| cannot_read(&folder.join(&entry.path)))
