@@ -34,6 +34,9 @@ impl Family {
     /// Why `file` does not serve this family: it is of another, or else `cause`.
     pub fn refuse(self, path: &Path, file: &[u8], cause: Error) -> Error {
         let what = match Self::of(path, file).filter(|&found| found != self) {
+            None if str::from_utf8(file).is_ok_and(|text| text.contains("\x1b[")) => {
+                return anyhow!("{cause:#}; it has a terminal's colour codes in it");
+            }
             None => return cause,
             Some(Self::Signing) => "a signing key, for `lattisign sign` and `lattisign verify`",
             Some(Self::Mlwr) => "an MLWR encryption key, for `lattisign mlwr`",

@@ -88,7 +88,7 @@ impl Manifest {
         let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
         for (line, number) in text.split(|&byte| byte == b'\n').zip(1..) {
             let line = line.strip_suffix(b"\r").unwrap_or(line);
-            if !line.is_empty() && !line.starts_with(b"#") {
+            if !line.trim_ascii().is_empty() && !line.starts_with(b"#") {
                 manifest.add_line(line).with_context(|| format!("line {number}"))?;
             }
         }

@@ -18,7 +18,7 @@ const LOSSY: &str =
 /// A passphrase, and how it differs from its file's bytes. It is public only for the Python package.
 pub struct Passphrase {
     bytes: Zeroizing<Vec<u8>>,
-    /// Why another tool might make another passphrase of the same file.
+    /// Why the passphrase may not be the one that was meant, or that another tool would take.
     pitfall: Option<&'static str>,
     is_lossy: bool,
 }
@@ -43,6 +43,10 @@ impl Passphrase {
             Some(
                 "the passphrase file's line ends in CRLF, whose CR (carriage return) lattisign drops and OpenSSL takes as part of the passphrase",
             )
+        } else if bytes.trim_ascii().len() < bytes.len() {
+            Some(
+                "the passphrase file's line starts or ends with spaces, which are part of the passphrase",
+            )
         } else {
             None
         };
@@ -56,7 +60,7 @@ impl Passphrase {
     }
 }
 
-/// Adds to a wrong passphrase's error why another tool might have made another of the same file.
+/// Adds to a wrong passphrase's error its file's pitfall.
 pub fn explain(given: Option<&Passphrase>, error: anyhow::Error) -> anyhow::Error {
     let text = format!("{error:#}");
     match given.and_then(|given| given.pitfall) {

@@ -161,3 +161,28 @@ fn dilithium_keys_are_raw_and_never_pass_for_ml_dsa() {
     }
     dir.run("sign -k k.key --alg dilithium2 m").exits(2, "ML-DSA-44, not Dilithium2");
 }
+
+#[test]
+fn inspect_names_no_reader_that_refuses_the_file() {
+    let dir = Scratch::new();
+    let readers =
+        |file: &[u8]| dir.pipe(file, "key inspect --json -").ok().json()["read_by"].clone();
+    let pem = dir.text("k.pub");
+    for strict in [pem.clone(), format!("Mine:\r\n{}", pem.replace('\n', "\r\n"))] {
+        assert_eq!(readers(strict.as_bytes())[1], "OpenSSL 3.5+");
+    }
+    let wrapped =
+        [hex::decode("3034020100300b060960864801650304031104220420").unwrap(), vec![7; 32]]
+            .concat();
+    let loose = [
+        format!("key: {pem}"),
+        pem.replace('\n', "\n\n"),
+        pem.replace('/', "_"),
+        pem.replace("PUBLIC", "MY"),
+    ];
+    for file in loose.map(String::into_bytes).into_iter().chain([wrapped.clone()]) {
+        assert_eq!(readers(&file), serde_json::json!(["lattisign"]));
+    }
+    dir.pipe(&wrapped, "key inspect -").exits(0, "key convert --to seed");
+    dir.pipe(pem.replace('\n', "\x1b[0m\n").as_bytes(), "key inspect -").exits(2, "colour codes");
+}

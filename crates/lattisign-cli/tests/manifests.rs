@@ -176,9 +176,15 @@ fn other_tools_lists() {
         verify(&line, "abd").exits(1, "changed");
     }
     dir.run("sign -k k.key --manifest SUMS d").exits(2, "add --force");
+    let powershell = format!("\u{feff}{SHA_256}  a (1) = b\r\n  \r\n");
+    dir.write("SUMS", Vec::from_iter(powershell.encode_utf16().flat_map(u16::to_le_bytes)));
+    dir.write("d/a (1) = b", "abc").run("sign -k k.key --context lattisign-manifest-v1 SUMS").ok();
+    dir.run("verify -k k.pub --manifest SUMS d").ok();
     for tag in ["SHA512", "SHA3-256", "MD5"] {
         verify(&format!("{tag} (a (1) = b) = {SHA_256}"), "abc")
             .exits(2, "line 1: it is not a SHA-256");
     }
+    verify(&format!("{SHA_256}  a (1) = b "), "abc").exits(1, "trailing spaces are part of a name");
+    verify(&format!("{SHA_256}  a (1) = b\r{SHA_256}  c"), "abc").exits(1, "a bare CR");
     verify(&format!("SHA256 (../a) = {SHA_256}"), "abc").exits(2, "has .. in it");
 }

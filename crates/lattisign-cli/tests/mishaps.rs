@@ -119,6 +119,7 @@ fn a_passphrase_files_pitfalls_are_named() {
     let open =
         |file: &[u8]| dir.write("pass", file).run("key inspect enc.key --passphrase-file pass");
     open(b"\xef\xbb\xbftest\r\n").ok();
+    open(b"test \n").exits(2, "starts or ends with spaces");
     open(b"").exits(2, "the passphrase file is empty");
     open(b"wrong\r\n").exits(2, "whose CR (carriage return) lattisign drops");
     open(b"\xef\xbb\xbfwrong\n").exits(2, "byte-order mark");

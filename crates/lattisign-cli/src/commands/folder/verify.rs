@@ -1,6 +1,7 @@
 //! `verify --manifest`.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -78,7 +79,9 @@ pub fn verify(args: &Verify, list: &Path) -> Result<Outcome> {
         );
     }
 
-    let Manifest(listed) = Manifest::parse(&text).with_context(|| shown(list))?;
+    let mut decoded = Vec::new();
+    input::as_text(&text[..])?.read_to_end(&mut decoded)?;
+    let Manifest(listed) = Manifest::parse(&decoded).with_context(|| shown(list))?;
     ensure!(!listed.is_empty(), "{} lists no files, so there is nothing to verify", shown(list));
     let own_files = [list, &signature_path];
     let Comparison { checked, differences, has_unreadable } = match folder {
@@ -92,14 +95,26 @@ pub fn verify(args: &Verify, list: &Path) -> Result<Outcome> {
     let line = match differences.len() {
         0 => format!("Verified {} against {}", counted(checked, "file"), shown(list)),
         count => format!(
-            "FAILED: {} from the validly signed {}",
+            "FAILED: {} from the validly signed {}{}",
             counted(count, "difference"),
-            shown(list)
+            shown(list),
+            oddity(&listed)
         ),
     };
     let summary = bound.summary(&[("checked", checked), ("failed", differences.len())]);
     let outcome = if has_unreadable { Outcome::Error } else { Outcome::of(differences.len()) };
     report.finish(outcome, &format!("{line} ({})", bound.description()), summary)
+}
+
+/// What an editor may have done to the list's names. A file's name may hold these too, so they stay.
+fn oddity(listed: &Listed) -> &'static str {
+    if listed.keys().any(|name| name.contains(&b'\r')) {
+        ", in which a bare CR is part of a name and ends no line"
+    } else if listed.keys().any(|name| name.trim_ascii_end().len() < name.len()) {
+        ", in which trailing spaces are part of a name"
+    } else {
+        ""
+    }
 }
 
 /// A folder must hold all that is listed, and nothing else.

@@ -107,7 +107,7 @@ fn readers(file: &KeyFile, bytes: &[u8]) -> Vec<&'static str> {
     const PYTHON: &str = "Python cryptography";
     const JAVA: &str = "OpenJDK 25";
     let is_tidy = match file.encoding() {
-        Encoding::Pem => bytes.split(|&c| c == b'\n').any(|line| line.starts_with(b"-----END ")),
+        Encoding::Pem => is_strict_pem(bytes),
         Encoding::Json => {
             bytes.trim_ascii().starts_with(b"{") && bytes.trim_ascii().ends_with(b"}")
         }
@@ -125,4 +125,24 @@ fn readers(file: &KeyFile, bytes: &[u8]) -> Vec<&'static str> {
         _ => &[],
     };
     [&["lattisign"], others].concat()
+}
+
+/// Whether there is a block as stricter readers want it: a standard label on a line of its own, and
+/// then padded standard base64 with no blank line.
+fn is_strict_pem(file: &[u8]) -> bool {
+    const LABELS: [&str; 4] = ["PRIVATE KEY", "ENCRYPTED PRIVATE KEY", "PUBLIC KEY", "CERTIFICATE"];
+    let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
+    let openings = LABELS.map(|label| format!("-----BEGIN {label}-----").into_bytes());
+    let lines = text.split(|&c| c == b'\n').map(<[u8]>::trim_ascii_end);
+    let mut digits = 0;
+    for line in lines.skip_while(|line| !openings.iter().any(|opening| opening == line)).skip(1) {
+        if line.starts_with(b"-----END ") {
+            return digits % 4 == 0;
+        }
+        if line.is_empty() || memchr::memchr3(b'-', b'_', b' ', line).is_some() {
+            break;
+        }
+        digits += line.len();
+    }
+    false
 }
