@@ -104,6 +104,10 @@ def sign_parquet(
             output.write(name, copy_with_column(stream, file, signature_column, sign, compression))
             return file.metadata.num_rows, key.verifying_key().fingerprint
 
+    if output.path("").startswith(resolve(source)[1].rstrip("/") + "/"):
+        warnings.warn(
+            "the destination is inside the source, whose readers will see each row twice", stacklevel=2
+        )
     if not output.is_free_for(dataset.files):
         raise FileExistsError(f"{os.fspath(destination)!r} is not empty")
     try:

@@ -683,3 +683,11 @@ def test_a_dataset_may_be_signed_across_a_rotation(signed, public):
     with pytest.raises(InvalidRows) as raised:
         verify_parquet(signed, lattisign.KeySet([public]), **options)
     assert raised.value.failures == {"later/a.parquet": [0]}
+
+
+def test_a_destination_inside_the_source_warns(sign):
+    write("in/a.parquet", {"event": ["real"]})
+    with warnings.catch_warnings(action="error"):
+        sign(destination="in-signed")
+    with pytest.warns(UserWarning, match="inside the source"):
+        sign(destination="in/signed")

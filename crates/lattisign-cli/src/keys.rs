@@ -101,7 +101,9 @@ pub fn explain(path: &Path, error: Error) -> anyhow::Error {
         Error::KeyFile(KeyFileError::NoSeed) => {
             "; it converts only to expanded, public and public-jwk"
         }
-        Error::KeyFile(KeyFileError::WrongAlgorithm { .. }) => "; leave out --alg",
+        Error::KeyFile(KeyFileError::WrongAlgorithm { .. }) => {
+            "; leave out --alg, which applies to every key"
+        }
         _ => "",
     };
     anyhow!("{}: {error}{advice}", shown(path))

@@ -15,6 +15,8 @@ const MAX_LINE: usize = 16 << 20;
 const LINES_PER_THREAD: usize = 128;
 /// More threads than this share a batch of the same size, which bounds the memory.
 const MAX_THREADS: usize = 32;
+/// Several times the longest signature, in hex.
+const START_LEN: usize = 32 << 10;
 const READ_LEN: usize = 1 << 20;
 
 pub struct Lines<'a> {
@@ -24,10 +26,8 @@ pub struct Lines<'a> {
     /// The part of the buffer that is read and not yet handed out.
     unread: Range<usize>,
     ended: bool,
-    /// Whether a CR alone ends a line.
-    ends_at_cr: bool,
-    /// Whether the last line ended at a CR, whose LF may follow.
-    after_cr: bool,
+    /// What ends a line. For text, that is not known until its start has been read.
+    ending: Option<u8>,
     /// The input's first bytes.
     start: Vec<u8>,
     /// How many lines have been handed out.
@@ -40,9 +40,9 @@ impl<'a> Lines<'a> {
         Ok(Self::new(path, input::open(path)?))
     }
 
-    /// Text, as [`input::open_text`] reads it. A CR alone ends a line too.
+    /// Text, as [`input::open_text`] reads it. If its start has CRs and no LF, they end its lines.
     pub fn text(path: &'a Path) -> Result<Self> {
-        Ok(Self { ends_at_cr: true, ..Self::new(path, input::open_text(path)?) })
+        Ok(Self { ending: None, ..Self::new(path, input::open_text(path)?) })
     }
 
     fn new(path: &'a Path, reader: Box<dyn Read>) -> Self {
@@ -52,8 +52,7 @@ impl<'a> Lines<'a> {
             buffer: vec![0; READ_LEN],
             unread: 0..0,
             ended: false,
-            ends_at_cr: false,
-            after_cr: false,
+            ending: Some(b'\n'),
             start: Vec::new(),
             count: 0,
         }
@@ -72,8 +71,7 @@ impl<'a> Lines<'a> {
         if input::utf16(&self.start).is_some() {
             return Some(format!("{path} is in UTF-16, and records are taken byte for byte"));
         }
-        let has_only_cr = self.start.contains(&b'\r') && !self.start.contains(&b'\n');
-        (has_only_cr && !self.ends_at_cr && self.count == 1)
+        (has_only_cr(&self.start) && self.ending == Some(b'\n') && self.count == 1)
             .then(|| format!("{path} has bare CRs, and only LF or CRLF ends a record"))
     }
 
@@ -93,10 +91,6 @@ impl<'a> Lines<'a> {
         let mut batch = Vec::new();
         while batch.len() < most && !self.unread.is_empty() {
             let rest = &self.buffer[self.unread.clone()];
-            if std::mem::take(&mut self.after_cr) && rest[0] == b'\n' {
-                self.unread.start += 1;
-                continue;
-            }
             let (line, len) = match self.line_end(rest) {
                 Some(end) => (rest[..end].strip_suffix(b"\r").unwrap_or(&rest[..end]), end + 1),
                 None if self.ended => (rest, rest.len()),
@@ -105,33 +99,19 @@ impl<'a> Lines<'a> {
             self.count += 1;
             ensure!(line.len() <= MAX_LINE, self.too_long(self.count));
             self.unread.start += len;
-            self.after_cr = self.ends_at_cr && rest[len - 1] == b'\r';
             batch.push(line);
         }
         Ok(batch)
     }
 
     fn line_end(&self, bytes: &[u8]) -> Option<usize> {
-        match self.ends_at_cr {
-            true => memchr::memchr2(b'\n', b'\r', bytes),
-            false => memchr::memchr(b'\n', bytes),
-        }
+        memchr::memchr(self.ending.unwrap_or(b'\n'), bytes)
     }
 
     /// Reads until the buffer holds a whole line, or the input ends.
     fn await_line(&mut self) -> Result<()> {
         let mut searched = self.unread.start;
-        loop {
-            if !self.unread.is_empty()
-                && std::mem::take(&mut self.after_cr)
-                && self.buffer[searched] == b'\n'
-            {
-                self.unread.start += 1;
-                searched += 1;
-            }
-            if self.ended || self.line_end(&self.buffer[searched..self.unread.end]).is_some() {
-                break;
-            }
+        while !self.ended && self.line_end(&self.buffer[searched..self.unread.end]).is_none() {
             ensure!(self.unread.len() <= MAX_LINE + 1, self.too_long(self.count + 1));
             if self.unread.start > 0 {
                 self.buffer.copy_within(self.unread.clone(), 0);
@@ -147,11 +127,19 @@ impl<'a> Lines<'a> {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) => return Err(error).with_context(|| input::cannot_read(self.path)),
             }
-        }
-        if self.count == 0 {
-            self.start = self.buffer[self.unread.clone()].iter().copied().take(4096).collect();
+            if self.count == 0 {
+                self.look_at_start();
+                searched = if self.ending == Some(b'\r') { 0 } else { searched };
+            }
         }
         Ok(())
+    }
+
+    fn look_at_start(&mut self) {
+        self.start.extend(&self.buffer[self.start.len()..self.unread.end.min(START_LEN)]);
+        if self.ended || self.start.len() == START_LEN || self.line_end(&self.start).is_some() {
+            self.ending.get_or_insert(if has_only_cr(&self.start) { b'\r' } else { b'\n' });
+        }
     }
 
     fn too_long(&self, line: usize) -> String {
@@ -161,6 +149,10 @@ impl<'a> Lines<'a> {
             MAX_LINE >> 20
         )
     }
+}
+
+fn has_only_cr(text: &[u8]) -> bool {
+    text.contains(&b'\r') && !text.contains(&b'\n')
 }
 
 /// About how many bytes of input a batch was.
@@ -183,12 +175,12 @@ mod tests {
     }
 
     fn split(bytes: &[u8], step: usize) -> Result<Vec<Vec<u8>>> {
-        split_with(false, bytes, step)
+        split_with(Some(b'\n'), bytes, step)
     }
 
-    fn split_with(ends_at_cr: bool, bytes: &[u8], step: usize) -> Result<Vec<Vec<u8>>> {
+    fn split_with(ending: Option<u8>, bytes: &[u8], step: usize) -> Result<Vec<Vec<u8>>> {
         let reader = Trickle(std::io::Cursor::new(bytes.to_vec()), step);
-        let mut lines = Lines { ends_at_cr, ..Lines::new(Path::new("log"), Box::new(reader)) };
+        let mut lines = Lines { ending, ..Lines::new(Path::new("log"), Box::new(reader)) };
         let mut all = Vec::new();
         while let Some(batch) = lines.next_batch(1)? {
             all.extend(batch.into_iter().map(<[u8]>::to_vec));
@@ -210,8 +202,9 @@ mod tests {
                             .eq(text.lines().map(str::as_bytes)),
                         "{text:?}"
                     );
-                    let unix = text.replace("\r\n", "\n").replace('\r', "\n");
-                    let lines = split_with(true, text.as_bytes(), step).unwrap();
+                    let unix =
+                        if text.contains('\n') { text.clone() } else { text.replace('\r', "\n") };
+                    let lines = split_with(None, text.as_bytes(), step).unwrap();
                     assert!(lines.iter().eq(unix.lines().map(str::as_bytes)), "{text:?}");
                 }
             }

@@ -146,8 +146,17 @@ fn single_files_against_a_manifest() {
     verify("d").exits(1, "x86: FAILED: missing");
 
     dir.write("d/sub/arm", "one").write("d/x86", "one");
-    verify("d/arm d/sub/arm").exits(1, "d/sub/arm: FAILED: the manifest does not list sub/arm");
+    verify("d/arm d/sub/arm")
+        .exits(1, "d/sub/arm: FAILED: the manifest does not list sub/arm, but it does list arm");
     verify("d/x86").exits(1, "d/x86: FAILED: changed");
+    verify("d/sub/../arm").ok();
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(".", dir.path("d/link")).unwrap();
+        std::os::unix::fs::symlink("d", dir.path("alias")).unwrap();
+        verify("alias/sub/docs").ok();
+        verify("d/link/arm").exits(1, "does not list link/arm");
+    }
     verify("d/absent").exits(2, "cannot read d/absent");
     verify("d/arm d/sub").exits(2, "one folder, or only files");
     verify("d/SUMS").exits(2, "besides the manifest");

@@ -45,10 +45,12 @@ fn signing_a_folder_keeps_the_other_modes_signatures() {
             .exits(0, "holds the signatures of its lines");
         assert_eq!([dir.read("w/SUMS.sig"), dir.read("w/log.sig")], before);
     }
-    dir.run("sign -k k.key w/log").exits(0, "Signed 1 file");
+    dir.run("sign -k k.key w/log").exits(0, "warning: signing w/log as a file replaces");
     dir.run("sign -k k.key --force w").exits(0, "Signed 3 files");
     // Its signature is now a file's, like the others.
-    dir.run("sign -k k.key w").exits(0, "Signed 3 files");
+    assert!(!dir.run("sign -k k.key w").exits(0, "Signed 3 files").text.contains("warning"));
+    dir.run("keygen -o next.key").ok();
+    dir.run("sign -k next.key w").exits(0, "may be another key's signature of it as a manifest");
 }
 
 #[test]

@@ -75,7 +75,13 @@ fn a_ready_digest() {
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
         .collect();
-    for form in [digest.to_vec(), format!("{digits}  my file\n").into(), utf16] {
+    for tag in ["SHA512 (my file) =", "SHA2-512(my file)="] {
+        dir.write("d", format!("{tag} {digits}\n")).write("d.sig", &expected);
+        dir.run("verify -k k.pub --prehash sha512 --digest d").ok();
+        dir.run("sign -k k.key --prehash sha3-512 --digest d")
+            .exits(2, "holds a digest of SHA-512, not");
+    }
+    for form in [digest.to_vec(), format!("{digits}  my (2) file\n").into(), utf16] {
         dir.write("d", form).run("sign -k k.key --prehash sha512 --digest --deterministic d").ok();
         assert_eq!(dir.read("d.sig"), expected);
         dir.run("verify -k k.pub --prehash sha512 --digest d").ok();
@@ -84,6 +90,8 @@ fn a_ready_digest() {
     // These 64 characters must not pass for 64 bytes.
     dir.write("d", hex::encode(Sha256::digest(MESSAGE)));
     dir.run("sign -k k.key --prehash sha512 --digest d").exits(2, "it spells 32 bytes in hex");
+    dir.write("d", STANDARD.encode(sha2::Sha384::digest(MESSAGE)));
+    dir.run("sign -k k.key --prehash sha512 --digest d").exits(2, "it spells 48 bytes in base64");
     dir.write("d", format!("{digits}  a\n{digits}  b\n"));
     dir.run("sign -k k.key --prehash sha512 --digest d").exits(2, "one line");
     dir.run("sign -k k.key --digest d").exits(2, "--prehash");
@@ -133,6 +141,7 @@ fn a_detached_token() {
     assert_eq!(dir.run("jws verify -k k.pub --payload m token").ok().stdout, b"");
     dir.run("jws verify -k k.pub --payload other token").exits(1, "is not valid");
     dir.run("jws verify -k k.pub token").exits(1, "if it is detached give --payload");
+    dir.run("verify -k k.pub -s token m").exits(1, "holds a token");
     dir.write("whole", format!("{signed}.{signature}"));
     dir.run("jws verify -k k.pub --payload other whole").exits(1, "a payload of its own");
 }

@@ -337,7 +337,7 @@ fn each_fault_has_its_reason() {
         (ed25519, "an Ed25519 key"),
         (mispaired, "another key's"),
         (jwk.replace(seed, &"A".repeat(43)).into(), "another key's"),
-        (jwk.replace("\"priv\"", "\"keys\"").into(), "no valid JWK at line 1"),
+        (jwk.replace("\"priv\"", "\"kty\"").into(), "no valid JWK at line 1"),
         (
             SigningKey::from_seed(Algorithm::MlDsa87, &[0; 32])
                 .unwrap()

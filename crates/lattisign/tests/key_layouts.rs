@@ -80,15 +80,20 @@ fn pem_that_a_jwk_quotes_is_never_the_key() {
         quoting.clone(),
         json!({ "keys": [rsa, plain] }),
         json!({ "a note": other, "keys": [plain] }),
+        json!([{ "a note": other }, quoting]),
+        jwk(
+            1,
+            json!({ "history": [{ "pem": other }], "old": [jwk(2, json!({}))], "keys": [jwk(2, json!({}))] }),
+        ),
     ];
     for document in documents {
         for text in [format!("{document}"), format!("{document:#}")] {
-            let one_line = other.replace('\n', " ");
             let files = [
                 text.clone(),
-                format!("Our keys, since {one_line} leaked:\n{text}"),
-                format!("Keys\r{text}\r{other}"),
+                format!("No -----BEGIN PUBLIC KEY----- here, only {{\"kty\": ...}}:\n{text}"),
+                format!("Keys [1]\r{text}\r# was {}", jwk(2, json!({}))),
                 format!("{}{text}", key(1).to_pem().unwrap()),
+                format!("{text}\n{}", key(1).to_pem().unwrap()),
             ];
             for file in files {
                 assert_eq!(load(&file), Ok(key(1)), "{file}");
@@ -102,14 +107,55 @@ fn pem_that_a_jwk_quotes_is_never_the_key() {
         json!({ "keys": [], "a note": other }).to_string(),
         json!({ "keys": [rsa] }).to_string(),
         json!({ "reply": quoting }).to_string(),
-        json!([quoting]).to_string(),
+        json!({ "reply": [quoting] }).to_string(),
+        whole.replace("\"kty\"", "\"\\u006bty\"").replace("AKP", "RSA"),
         format!("key = {whole}"),
-        whole[..whole.len() - 1].into(),
         format!("{}{whole}", pem("EC PARAMETERS", &[0x30, 0])),
+        whole[..whole.len() - 1].into(),
+        format!("key = {}", &whole[..whole.len() - 1]),
     ];
     for file in refused {
         assert!(load(&file).is_err() && KeySet::load(&file).is_err(), "{file}");
     }
+}
+
+#[test]
+fn pem_beside_a_jwk_must_be_the_same_key() {
+    let private = SigningKey::from_seed(Algorithm::MlDsa44, &[1; 32]).unwrap().to_pem().unwrap();
+    let indented = private.replace('\n', "\n  ");
+    let own = jwk(1, json!({}));
+    let files = [
+        format!("{own}\n{}", *private),
+        format!("jwk: |\n  {own}\npem: |\n  {indented}"),
+        format!("JWK={own}\nPEM=\"{}\"", *private),
+        format!("{}\n{}", json!({ "kty": "RSA" }), *private),
+    ];
+    for file in files {
+        assert_eq!(SigningKey::load(&file).unwrap().verifying_key(), key(1), "{file}");
+        assert_eq!(load_all(&file), [key(1)]);
+    }
+    let other = key(2).to_pem().unwrap();
+    for file in [format!("{own}\n{other}"), format!("KEY=\"{other}\"\n{own}")] {
+        assert_eq!(load(&file), Err(KeyFileError::Ambiguous(2).into()));
+        assert_eq!(KeySet::load(&file).unwrap_err(), KeyFileError::Ambiguous(2).into());
+    }
+    let hex =
+        format!("# From a JWK (\"kty\": \"AKP\")\n{}\n", hex::encode(key(1).to_der().unwrap()));
+    assert_eq!(load(hex), Ok(key(1)));
+    assert_refused(format!("JWK={own}"), "must open a line");
+}
+
+#[test]
+fn in_a_set_without_kids_a_thumbprint_chooses() {
+    let nameless = |number| jwk(number, json!({ "kid": null }));
+    let read = |kid: &str, keys: Value| {
+        let files = Reader::new().kid(kid).read_all(&json!({ "keys": keys }).to_string())?;
+        Ok::<_, Error>(Vec::from_iter(files.iter().map(|file| file.verifying_key())))
+    };
+    let both = json!([nameless(1), nameless(2)]);
+    assert_eq!(read(&key(2).thumbprint().unwrap(), both.clone()), Ok(vec![key(2)]));
+    assert_eq!(read("other", both), Err(KeyFileError::NoSuchKid("other".into()).into()));
+    assert_eq!(read("any", json!([nameless(1)])), Ok(vec![key(1)]));
 }
 
 #[test]
@@ -121,6 +167,8 @@ fn pem_in_json_that_is_no_jwk_is_the_key() {
         json!({ "data": { "keys": { "1": { "public_key": pem } } } }).to_string(),
         json!({ "keys": [{ "pem": pem }] }).to_string(),
         json!({ "data": { "pem": pem, "previous": beside } }).to_string(),
+        json!({ "kid": 7, "items": [{ "pem": pem, "previous": beside }] }).to_string(),
+        format!("{{\"keys\": \"{pem}\"}}"),
         format!("{{'key': '{pem}'}}"),
         format!("{{{{ managed }}}}\n{pem}"),
         format!("{{\"made\": 2026}}\n{pem}"),
@@ -140,8 +188,7 @@ fn a_raw_key_is_not_searched_for_pem() {
     assert_eq!(read.verifying_key().as_bytes(), raw);
 
     let mut c_string = inner.into_bytes();
-    c_string.resize(raw.len() - 1, b'\n');
-    c_string.push(0);
+    c_string.resize(raw.len(), 0);
     assert_eq!(load(c_string), Ok(key(1)));
 }
 
@@ -183,7 +230,7 @@ fn a_set_has_a_limit_of_its_own() {
     let too_large = Err(KeyFileError::SetTooLarge.into());
     assert_eq!(load(set(10_001)), too_large);
     assert_eq!(load(set(1) + &" ".repeat(MAX_SET_LEN)), too_large);
-    assert_eq!(load(set(1) + &"{}".repeat(MAX_FILE_LEN)), too_large);
+    assert_eq!(load(set(1) + &"[],".repeat(MAX_FILE_LEN)), too_large);
     let padded = key(1).to_pem().unwrap() + &" ".repeat(MAX_FILE_LEN);
     assert_eq!(load(padded), Err(KeyFileError::TooLarge.into()));
 }

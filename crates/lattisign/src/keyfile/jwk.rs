@@ -14,13 +14,12 @@ use zeroize::Zeroizing;
 
 use super::der::{PUBLIC_KEY_DIFFERS, malformed};
 use super::text::from_base64;
-use super::{Container, Encoding, Form, KeyFile, KeyFileError, MAX_FILE_LEN, MAX_SET_KEYS, Quirk};
+use super::{Container, Encoding, Form, KeyFile, KeyFileError, MAX_SET_KEYS, Quirk};
 use crate::{Algorithm, Error, SigningKey, VerifyingKey};
 
-/// A key, or a set of them under `keys`.
+/// A key, or another entry of a set.
 #[derive(Deserialize)]
 pub(super) struct Jwk<'a> {
-    keys: Option<Vec<Jwk<'a>>>,
     kty: Option<String>,
     alg: Option<String>,
     crv: Option<String>,
@@ -39,38 +38,8 @@ pub(super) struct Jwk<'a> {
 #[derive(Deserialize)]
 struct Borrowed<'a>(#[serde(borrow)] Cow<'a, str>);
 
-/// The keys in the run of JSON objects that starts at `start`. Prose may stand below them.
-pub(super) fn parse(text: &[u8], start: usize) -> Result<Vec<Jwk<'_>>, KeyFileError> {
-    let (above, json) = text.split_at(start);
-    // Each object takes memory, however little it holds.
-    if json.iter().filter(|&&c| c == b'{').count() > MAX_FILE_LEN / 2 {
-        return Err(KeyFileError::SetTooLarge);
-    }
-    let mut keys = Vec::new();
-    let mut objects = serde_json::Deserializer::from_slice(json).into_iter::<Jwk>();
-    while json[objects.byte_offset()..].trim_ascii_start().starts_with(b"{")
-        && let Some(object) = objects.next()
-    {
-        match object {
-            Ok(Jwk { keys: Some(set), .. }) => keys.extend(set),
-            Ok(key) => keys.push(key),
-            // The parser's own message may quote the seed.
-            Err(why) => {
-                let line = above.iter().filter(|&&c| c == b'\n').count() + why.line();
-                let column = why.column();
-                return Err(malformed(format!(
-                    "it is no valid JWK at line {line}, column {column}"
-                )));
-            }
-        }
-    }
-    if keys.iter().filter(|key| key.algorithm().is_ok()).count() > MAX_SET_KEYS {
-        return Err(KeyFileError::SetTooLarge);
-    }
-    Ok(keys)
-}
-
-/// The keys that `kid` names, if any is named at all, and of those the ones for signatures, if any is.
+/// The keys that `kid` names, and of those the ones for signatures, if any is. A lone key without a
+/// `kid` answers to any.
 pub(super) fn select<'a>(
     mut keys: Vec<Jwk<'a>>,
     kid: Option<&str>,
@@ -78,10 +47,15 @@ pub(super) fn select<'a>(
     if keys.is_empty() {
         return Err(KeyFileError::NoKey("a JWK set without keys".into()));
     }
+    let ours: Vec<_> = keys.iter().filter(|key| key.algorithm().is_ok()).collect();
+    if ours.len() > MAX_SET_KEYS {
+        return Err(KeyFileError::SetTooLarge);
+    }
+    let is_lone = ours.iter().all(|key| key.public == ours[0].public);
     if let Some(wanted) = kid
-        && keys.iter().any(|key| key.kid.is_some())
+        && (!is_lone || keys.iter().any(|key| key.kid.is_some()))
     {
-        keys.retain(|key| key.kid.as_deref() == Some(wanted));
+        keys.retain(|key| key.name().as_deref() == Some(wanted));
         if keys.is_empty() {
             return Err(KeyFileError::NoSuchKid(wanted.into()));
         }
@@ -93,9 +67,9 @@ pub(super) fn select<'a>(
 }
 
 impl Jwk<'_> {
-    /// Whether it has the one member that every JWK must.
-    pub(super) fn has_type(&self) -> bool {
-        self.kty.is_some()
+    /// Its `kid`, or else its thumbprint.
+    fn name(&self) -> Option<String> {
+        self.kid.clone().or_else(|| self.read().ok()?.public.thumbprint().ok())
     }
 
     /// RFC 7517, sections 4.2 and 4.3.

@@ -1,28 +1,21 @@
 //! What kind of file a key is in. Its first bytes decide, or in text the first line after any prose.
 
-use alloc::collections::BTreeMap;
-use alloc::string::String;
 use alloc::vec::Vec;
-use alloc::{format, vec};
 
-use serde_json::value::RawValue;
-
-use super::jwk::{self, Jwk};
-use super::{KeyFileError, MAX_FILE_LEN, MAX_SET_LEN, der, pem, text};
+use super::json::{self, Parts};
+use super::jwk::Jwk;
+use super::text::{self, Bytes};
+use super::{KeyFileError, MAX_FILE_LEN, MAX_SET_LEN, der, pem};
 use crate::Algorithm;
 use crate::params::SEED_LEN;
-
-/// The member that makes a JSON object a JWK.
-const KTY: &[u8] = b"\"kty\"";
-/// How far into nested objects a reply's key may lie, if the reply holds a JWK too.
-const MAX_DEPTH: usize = 4;
 
 pub(super) enum Layout<'a> {
     /// DER, or a raw key.
     Binary,
-    /// The parts of the text in which blocks count.
-    Pem(Vec<&'a [u8]>),
-    Jwks(Vec<Jwk<'a>>),
+    /// The text without its JWKs. Its blocks may stand anywhere: in YAML, say, or in a cloud's reply.
+    Pem(Bytes),
+    /// With the text around them, if that seems to hold PEM.
+    Jwks(Vec<Jwk<'a>>, Option<Bytes>),
     /// Hex or base64.
     Digits(&'a [u8]),
 }
@@ -49,57 +42,43 @@ impl<'a> Layout<'a> {
         Self::of_text(text)
     }
 
+    /// Only a JWK set may be so large.
     fn of_large(file: &[u8], text: &'a [u8]) -> Result<Self, KeyFileError> {
-        let start = &text[..text.len().min(MAX_FILE_LEN)];
-        match text::line_opening_with(start, b"{").filter(|_| mentions(start, KTY)) {
-            Some(_) if file.len() > MAX_SET_LEN => Err(KeyFileError::SetTooLarge),
-            Some(json) => jwk::parse(text, json).map(Self::Jwks),
-            None => Err(KeyFileError::TooLarge),
+        if !json::mentions_kty(&text[..text.len().min(MAX_FILE_LEN)]) {
+            return Err(KeyFileError::TooLarge);
         }
+        if file.len() > MAX_SET_LEN {
+            return Err(KeyFileError::SetTooLarge);
+        }
+        let parts = Parts::of(text)?;
+        parts.first.ok_or(KeyFileError::TooLarge)?;
+        Ok(Self::Jwks(parts.jwks()?, None))
     }
 
     fn of_text(text: &'a [u8]) -> Result<Self, KeyFileError> {
-        let start = text::line_opening_with(text, b"{");
-        let (above, json) = text.split_at(start.unwrap_or(text.len()));
-        let has_pem = pem::is_present(text);
-        let has_jwk = mentions(text, KTY);
-        // Such PEM may stand anywhere: in a line of YAML, say, or in a cloud's JSON reply.
-        if has_pem && !has_jwk && !mentions(json, b"\"keys\"") {
-            return Ok(Self::Pem(vec![text]));
+        if !json::may_hold_jwks(text) {
+            return Self::without_jwks(text, Bytes::new(text.into()));
         }
-        // No JSON string spans lines, so a block that opens a line is in none.
-        if text::line_opening_with(above, pem::BEGIN).is_some() {
-            return Ok(Self::Pem(vec![if has_jwk { above } else { text }]));
+        let parts = Parts::of(text)?;
+        let Some(first) = parts.first else { return Self::without_jwks(text, parts.rest) };
+        if text::line_opening_with(&parts.rest[..first], pem::BEGIN).is_some() {
+            return Ok(Self::Pem(parts.rest));
         }
-        match start.map(|start| jwk::parse(text, start)) {
-            Some(Ok(keys)) if keys.is_empty() || keys.iter().any(Jwk::has_type) => {
-                Ok(Self::Jwks(keys))
-            }
-            _ if has_pem && !has_jwk => Ok(Self::Pem(vec![text])),
-            Some(Ok(_)) => Self::of_reply(json),
-            None if has_jwk => Err(der::malformed("a JWK or a JWK set must open a line")),
-            _ if !text::is_typed(text) && !has_jwk => Ok(Self::Binary),
-            Some(Err(why)) => Err(why),
-            None => Ok(Self::Digits(text)),
-        }
+        Ok(Self::Jwks(parts.jwks()?, pem::is_present(&parts.rest).then_some(parts.rest)))
     }
 
-    /// JSON that is no JWK, such as a key service's reply.
-    fn of_reply(json: &'a [u8]) -> Result<Self, KeyFileError> {
-        let texts = outside_jwks(json, MAX_DEPTH);
-        if texts.iter().any(|text| pem::is_present(text)) {
-            return Ok(Self::Pem(texts));
+    /// `rest` is the text without any JWKs that it only quotes.
+    fn without_jwks(text: &'a [u8], rest: Bytes) -> Result<Self, KeyFileError> {
+        if pem::is_present(&rest) {
+            return Ok(Self::Pem(rest));
         }
-        let longest = members(json).into_iter().max_by_key(|(_, value)| value.get().len());
-        Err(match longest {
-            Some((name, value)) if value.get().len() > Algorithm::MlDsa44.public_key_len() => {
-                let name: String = name.chars().take(40).collect();
-                KeyFileError::NoKey(format!(
-                    "JSON but no JWK; its key seems to be in {name:?}, so take that out with `jq -r` or the like"
-                ))
-            }
-            _ => KeyFileError::Foreign("JSON without a \"kty\"".into()),
-        })
+        if !text::is_typed(text) {
+            return Ok(Self::Binary);
+        }
+        match text::line_opening_with(text, b"{") {
+            Some(start) => Err(json::refusal(text, start)),
+            None => Ok(Self::Digits(text)),
+        }
     }
 }
 
@@ -109,29 +88,4 @@ pub(super) fn is_raw_len(len: usize) -> bool {
         let expanded = algorithm.expanded_key_len();
         [SEED_LEN, public, expanded, expanded + public].contains(&len)
     })
-}
-
-fn mentions(text: &[u8], name: &[u8]) -> bool {
-    text::split(text, name).is_some()
-}
-
-/// The members of the object that `json` starts with. Their values are not copied, as they may be secret.
-fn members(json: &[u8]) -> BTreeMap<String, &RawValue> {
-    let first = serde_json::Deserializer::from_slice(json).into_iter().next();
-    first.and_then(Result::ok).unwrap_or_default()
-}
-
-/// The parts of a JSON value that belong to no JWK or JWK set.
-fn outside_jwks(json: &[u8], depth: usize) -> Vec<&[u8]> {
-    if !mentions(json, KTY) {
-        return vec![json];
-    }
-    let members = members(json);
-    if depth == 0 || members.contains_key("kty") || members.contains_key("keys") {
-        return Vec::new();
-    }
-    members
-        .into_values()
-        .flat_map(|value| outside_jwks(value.get().as_bytes(), depth - 1))
-        .collect()
 }

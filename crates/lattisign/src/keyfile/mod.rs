@@ -20,6 +20,7 @@
 mod der;
 mod encryption;
 mod error;
+mod json;
 mod jwk;
 mod layout;
 mod pem;

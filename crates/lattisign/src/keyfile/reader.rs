@@ -10,7 +10,7 @@ use lattisign_kernels::with_wiped_stack;
 use super::der::{self, Structure};
 use super::jwk::{self, Jwk};
 use super::layout::{Layout, is_raw_len};
-use super::{Container, Encoding, Form, KeyFile, KeyFileError, encryption, pem, text};
+use super::{Container, Encoding, Form, KeyFile, KeyFileError, encryption, json, pem, text};
 use crate::params::SEED_LEN;
 use crate::{Algorithm, Error, KeySet, SigningKey, VerifyingKey};
 
@@ -55,14 +55,16 @@ impl<'a> Reader<'a> {
     /// They collect into a [`KeySet`].
     pub fn read_all(&self, file: &(impl AsRef<[u8]> + ?Sized)) -> Result<Vec<KeyFile>, Error> {
         let file = file.as_ref();
-        let public = |key| Ok(KeyFile { private: None, form: Form::Public, ..key });
+        let public = |key| Ok::<_, Error>(KeyFile { private: None, form: Form::Public, ..key });
+        let finish = |key: Result<_, Error>| public(self.require_algorithm(key?)?);
         with_wiped_stack(|| match Layout::of(file, &text::narrow(file))? {
-            Layout::Jwks(keys) => {
-                let keys = jwk::select(keys, self.kid)?;
-                let entries = ours(keys.iter().map(Jwk::read));
-                entries.map(|key| public(self.require_algorithm(key?)?)).collect()
-            }
-            layout => Ok(vec![public(self.require_algorithm(self.read_one(file, layout)?)?)?]),
+            Layout::Jwks(keys, around) => match self.read_pem_beside_jwks(around) {
+                None => {
+                    ours(jwk::select(keys, self.kid)?.iter().map(Jwk::read)).map(finish).collect()
+                }
+                beside => Ok(vec![finish(self.read_jwks(keys, beside))?]),
+            },
+            layout => Ok(vec![finish(self.read_one(file, layout))?]),
         })
     }
 
@@ -78,18 +80,28 @@ impl<'a> Reader<'a> {
     fn read_one(&self, file: &[u8], layout: Layout) -> Result<KeyFile, Error> {
         match layout {
             Layout::Binary => self.read_binary(file),
-            Layout::Pem(texts) => Ok(KeyFile { encoding: Encoding::Pem, ..self.read_pem(&texts)? }),
-            Layout::Jwks(keys) => self.read_jwks(keys),
-            Layout::Digits(text) => self.read_digits(text).map_err(|why| {
-                let is_half_a_hex_seed = file.iter().all(u8::is_ascii_hexdigit);
-                if self.algorithm.is_none() || file.len() != SEED_LEN || is_half_a_hex_seed {
-                    return why;
-                }
-                let what =
-                    "32 printable bytes, which are taken as text: give a seed as 64 hex digits";
-                KeyFileError::NoKey(what.into()).into()
-            }),
+            Layout::Pem(text) => self.read_pem(&text),
+            Layout::Jwks(keys, around) => self.read_jwks(keys, self.read_pem_beside_jwks(around)),
+            Layout::Digits(text) => {
+                self.read_digits(text).map_err(|why| self.explain_digits(file, text, why))
+            }
         }
+    }
+
+    /// Text that spells no key may have been meant as something else.
+    fn explain_digits(&self, file: &[u8], text: &[u8], why: Error) -> Error {
+        let is_half_a_hex_seed = file.iter().all(u8::is_ascii_hexdigit);
+        if self.algorithm.is_some() && file.len() == SEED_LEN && !is_half_a_hex_seed {
+            let what = "32 printable bytes, which are taken as text: give a seed as 64 hex digits";
+            return KeyFileError::NoKey(what.into()).into();
+        }
+        if why == KeyFileError::Unrecognised.into() && json::mentions_kty(text) {
+            return KeyFileError::NoKey(
+                "prose around a JWK, which must open a line to count".into(),
+            )
+            .into();
+        }
+        why
     }
 
     /// Hex or base64, of DER or of a raw key.
@@ -143,8 +155,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read_pem(&self, texts: &[&[u8]]) -> Result<KeyFile, Error> {
-        let blocks: Vec<_> = texts.iter().flat_map(|text| pem::blocks(text)).collect();
+    fn read_pem(&self, text: &[u8]) -> Result<KeyFile, Error> {
+        let blocks = pem::blocks(text);
         let parsed =
             blocks.iter().map(|block| match der::parse(block.as_ref().map_err(Clone::clone)?) {
                 Err(KeyFileError::Unrecognised) => {
@@ -174,16 +186,29 @@ impl<'a> Reader<'a> {
             }
             _ => true,
         });
-        choose(structures.into_iter().map(|found| self.read_structure(&found?)))
+        let key = choose(structures.into_iter().map(|found| self.read_structure(&found?)))?;
+        Ok(KeyFile { encoding: Encoding::Pem, ..key })
     }
 
-    fn read_jwks(&self, keys: Vec<Jwk>) -> Result<KeyFile, Error> {
+    /// A key in PEM that shares a file with JWKs. What is no whole block of ours is prose there.
+    fn read_pem_beside_jwks(&self, text: Option<text::Bytes>) -> Option<Result<KeyFile, Error>> {
+        match self.read_pem(&text?) {
+            Err(Error::KeyFile(KeyFileError::Malformed(_))) => None,
+            Err(Error::KeyFile(why)) if why.is_passed_over() => None,
+            read => Some(read),
+        }
+    }
+
+    fn read_jwks(
+        &self,
+        keys: Vec<Jwk>,
+        beside: Option<Result<KeyFile, Error>>,
+    ) -> Result<KeyFile, Error> {
         let keys = jwk::select(keys, self.kid)?;
         let usable = keys.iter().filter(|key| key.algorithm().is_ok());
-        match choose(keys.iter().map(Jwk::read)) {
-            Err(Error::KeyFile(KeyFileError::Ambiguous(_)))
-                if self.kid.is_none() && keys.iter().all(|key| key.kid.is_some()) =>
-            {
+        let has_kids = beside.is_none() && keys.iter().all(|key| key.kid.is_some());
+        match choose(keys.iter().map(Jwk::read).chain(beside)) {
+            Err(Error::KeyFile(KeyFileError::Ambiguous(_))) if self.kid.is_none() && has_kids => {
                 let kids = usable.filter_map(|key| key.kid.clone()).take(8);
                 Err(KeyFileError::KidNeeded(kids.collect()).into())
             }

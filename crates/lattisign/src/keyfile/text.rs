@@ -29,15 +29,20 @@ pub(super) fn split<'a>(text: &'a [u8], needle: &[u8]) -> Option<(&'a [u8], &'a 
     Some((&text[..at], &text[at + needle.len()..]))
 }
 
+/// Where the line starts, if only indentation stands before `at`.
+pub(super) fn line_start(text: &[u8], at: usize) -> Option<usize> {
+    let is_indent = |c: &&u8| is_mark(**c, b' ') || is_mark(**c, b'\t');
+    let start = at - text[..at].iter().rev().take_while(is_indent).count();
+    text[..start].last().is_none_or(|&c| is_mark(c, b'\n') || is_mark(c, b'\r')).then_some(start)
+}
+
 /// Where the first line starts that opens with `needle`, after any indentation.
 pub(super) fn line_opening_with(text: &[u8], needle: &[u8]) -> Option<usize> {
     let mut rest = text;
     loop {
         let (before, after) = split(rest, needle)?;
         let at = text.len() - rest.len() + before.len();
-        let is_indent = |c: &&u8| is_mark(**c, b' ') || is_mark(**c, b'\t');
-        let start = at - before.iter().rev().take_while(is_indent).count();
-        if text[..start].last().is_none_or(|&c| is_mark(c, b'\n') || is_mark(c, b'\r')) {
+        if let Some(start) = line_start(text, at) {
             return Some(start);
         }
         rest = after;
@@ -91,9 +96,10 @@ pub(super) fn is_typed(text: &[u8]) -> bool {
     plausible && str::from_utf8(text).is_ok_and(|text| text.chars().all(fits))
 }
 
-/// Whether a control byte stands before the end, as in no text, not even a C string.
+/// Whether there is a control byte, other than the NULs that pad a C string.
 pub(super) fn is_binary(text: &[u8]) -> bool {
-    let has_control = text.iter().rev().skip(1).fold(false, |any, &c| any | (c < b'\t'));
+    let has_control =
+        text.windows(2).fold(false, |any, pair| any | (pair[0] < b'\t') & (pair[1] != 0));
     declassify(has_control, "whether a key file is text is no secret")
 }
 

@@ -49,12 +49,10 @@ impl Message {
         let mut start = Vec::with_capacity(source.len.unwrap_or(0).min(SMALL as u64) as usize + 1);
         let read = reader.by_ref().take(SMALL as u64 + 1).read_to_end(&mut start);
         read.with_context(|| input::cannot_read(path))?;
-        let value = |len, what: &str| spelt(&start, len, what).with_context(|| shown(path));
+        let value = |hash| spelt(&start, hash).with_context(|| shown(path));
         Ok(match kind {
-            Kind::Mu => Self::Mu(Mu::try_from(&value(64, "μ")?[..])?),
-            Kind::Digest(hash) => {
-                Self::Digest(hash, value(hash.digest_len(), &format!("a digest of {hash}"))?)
-            }
+            Kind::Mu => Self::Mu(Mu::try_from(&value(None)?[..])?),
+            Kind::Digest(hash) => Self::Digest(hash, value(Some(hash))?),
             Kind::Message if start.len() > SMALL => {
                 Self::Long(Some(Box::new(Cursor::new(start).chain(reader))))
             }
@@ -91,11 +89,13 @@ pub(super) fn mus(
     Ok(hashers.into_iter().map(Hasher::finish).collect())
 }
 
-/// The `len` bytes of `what`: raw, or one line of base64 or hex, which a name may follow as after `sha512sum`.
-fn spelt(file: &[u8], len: usize, what: &str) -> Result<Vec<u8>> {
+/// A digest of `hash`, or else a μ: raw, or one line of base64 or hex, as `sha512sum` and its kin write it too.
+fn spelt(file: &[u8], hash: Option<Prehash>) -> Result<Vec<u8>> {
+    let len = hash.map_or(64, Prehash::digest_len);
+    let what = hash.map_or("μ".into(), |hash| format!("a digest of {hash}"));
     let is_hex = |text: &[u8]| text.iter().all(u8::is_ascii_hexdigit);
-    // So many hex digits are half as many bytes, from some other hash.
-    if file.len() == len && !is_hex(file) {
+    // So many digits are fewer bytes, from some other hash.
+    if file.len() == len && !is_hex(file) && BASE64.decode(file).is_err() {
         return Ok(file.into());
     }
     let mut text = String::new();
@@ -106,7 +106,16 @@ fn spelt(file: &[u8], len: usize, what: &str) -> Result<Vec<u8>> {
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with('#'));
     let only_line = lines.next().filter(|_| is_text && lines.next().is_none());
-    let word = only_line.and_then(|line| line.trim_start_matches('\\').split_whitespace().next());
+    let only_line = only_line.map(|line| line.trim_start_matches('\\'));
+    // `SHA512 (NAME) = DIGEST`, or OpenSSL's `SHA2-512(NAME)= DIGEST`.
+    let tag = only_line.and_then(|line| line.split_once('(')?.0.trim().parse::<Prehash>().ok());
+    if let Some(other) = tag.filter(|&tag| Some(tag) != hash) {
+        bail!("it holds a digest of {other}, not {what}");
+    }
+    let word = only_line.and_then(|line| match tag {
+        Some(_) => line.split_whitespace().last(),
+        None => line.split_whitespace().next(),
+    });
     let decode = |word: &str| match is_hex(word.as_bytes()) {
         true => hex::decode(word).ok().zip(Some("hex")),
         false => BASE64.decode(word).ok().zip(Some("base64")),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use base64::Engine;
 use lattisign::keyfile::MAX_FILE_LEN;
-use lattisign::{Signer, SigningKey};
+use lattisign::{Algorithm, Signer, SigningKey};
 use serde_json::json;
 
 use super::message::{Kind, Message, mus};
@@ -61,22 +61,54 @@ fn without_unfinished(args: &Sign, sources: Vec<Source>) -> Vec<Source> {
 }
 
 /// What a file's `.sig` is, if another mode wrote it, so that a file's signature cannot stand in for it.
-fn other_mode(bound: &Bound<SigningKey>, source: &Source) -> Option<&'static str> {
+enum OtherMode {
+    Surely(&'static str),
+    /// The file is a manifest, and its signature is not this key's for it as it stands.
+    Perhaps,
+}
+
+fn other_mode(bound: &Bound<SigningKey>, source: &Source) -> Option<OtherMode> {
     let target = signature_path(&source.path);
     if input::len(&target)? > bound.key.algorithm().signature_len() as u64 {
         let start = input::read_up_to(&target, MAX_FILE_LEN).ok()?;
         if is_list(&start) && start.is_ascii() {
-            return Some("the signatures of its lines");
+            return Some(OtherMode::Surely("the signatures of its lines"));
         }
     }
-    if !starts_as_manifest(&source.path) {
+    if source.len.is_none() || !starts_as_manifest(&source.path) {
         return None;
     }
-    let as_manifest = bound.public().under_other(context::MANIFEST)?;
-    let signature = read_signature(&target, false, as_manifest.algorithms()).ok()?.ok()?;
-    let passes =
-        Judge::new(&as_manifest, Kind::Message, &Progress::hidden()).passes(source, &signature);
-    passes.ok()?.then_some("its signature as a manifest")
+    let as_file = bound.public();
+    let as_manifest = as_file.under_other(context::MANIFEST)?;
+    let signature = read_signature(&target, false, &Algorithm::ML_DSA).ok()?.ok()?;
+    let passes = |bound| {
+        Judge::new(bound, Kind::Message, &Progress::hidden()).passes(source, &signature).ok()
+    };
+    if passes(&as_manifest)? {
+        return Some(OtherMode::Surely("its signature as a manifest"));
+    }
+    (!passes(&as_file)?).then_some(OtherMode::Perhaps)
+}
+
+/// Whether to sign a file, with a note if its `.sig` is another mode's. One named alone is signed.
+fn may_replace(args: &Sign, bound: &Bound<SigningKey>, source: &Source) -> bool {
+    let Some(mode) = other_mode(bound, source) else { return true };
+    let path = shown(&source.path);
+    let target = shown(&signature_path(&source.path));
+    let what = match mode {
+        OtherMode::Surely(what) if args.paths != [source.path.as_path()] => {
+            note(format_args!(
+                "lattisign: left out {path}, since {target} holds {what}: add --force to replace that"
+            ));
+            return false;
+        }
+        OtherMode::Surely(what) => what,
+        OtherMode::Perhaps => "what may be another key's signature of it as a manifest",
+    };
+    note(format_args!(
+        "lattisign: warning: signing {path} as a file replaces {target}, which holds {what}"
+    ));
+    true
 }
 
 fn starts_as_manifest(path: &Path) -> bool {
@@ -92,17 +124,8 @@ pub fn sign(args: &Sign) -> Result<Outcome> {
     ensure!(!sources.is_empty(), "there are no files to sign");
     let bound = Bound::for_signing(args, context::FILES)?;
     let signer = bound.signer(args.manner)?;
-    // One file that is named alone gets what was asked for.
-    if !args.force && args.output.is_none() && args.paths != [sources[0].path.as_path()] {
-        sources.retain(|source| {
-            let Some(what) = other_mode(&bound, source) else { return true };
-            note(format_args!(
-                "lattisign: left out {}, since {} holds {what}: add --force to replace that",
-                shown(&source.path),
-                shown(&signature_path(&source.path))
-            ));
-            false
-        });
+    if !args.force && args.output.is_none() {
+        sources.retain(|source| may_replace(args, &bound, source));
         ensure!(!sources.is_empty(), "there are no other files to sign");
     }
     let line = format!("Signed {} ({})", counted(sources.len(), "file"), bound.description());

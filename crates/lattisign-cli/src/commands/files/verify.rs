@@ -38,9 +38,19 @@ pub fn read_signature(
     }
     let bytes = input::read_up_to(path, MAX_FILE_LEN)?;
     let loaded = signature_list::load(algorithms, &bytes);
-    Ok(loaded.map_err(|why| match signature_list::is_list(&bytes) {
-        true => format!("{} holds several signatures: for a list, add --lines", shown(path)),
-        false => format!("{}: {why}", shown(path)),
+    Ok(loaded.map_err(|why| {
+        let path = shown(path);
+        if bytes.starts_with(b"eyJ") && bytes.contains(&b'.') {
+            format!(
+                "{path} holds a token: use `lattisign jws verify`, with --payload if it is detached"
+            )
+        } else if signature_list::is_list(&bytes) {
+            format!("{path} holds several signatures: for a list, add --lines")
+        } else if bytes.starts_with(b"{\"") {
+            format!("{path} holds JSON: take the signature out, with `jq -r` or the like")
+        } else {
+            format!("{path}: {why}")
+        }
     }))
 }
 

@@ -38,7 +38,7 @@ pub fn sign(args: &Sign, list: &Path, folder: &Path) -> Result<Outcome> {
     };
     ensure!(
         args.force || !list.exists() || is_manifest(),
-        "{} exists, and is no manifest: add --force to replace it",
+        "{} exists, and is no manifest of SHA-512 digests: add --force to replace it",
         shown(list)
     );
     let bound = Bound::for_signing(args, context::MANIFEST)?;

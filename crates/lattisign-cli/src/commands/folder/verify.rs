@@ -155,6 +155,10 @@ fn compare_files(paths: &[PathBuf], listed: &Listed, own_files: [&Path; 2]) -> R
     let home = staging::parent(list).canonicalize().ok().filter(|_| !is_dash(list));
     let own_files = own_files.map(locate);
     let progress = Progress::new(paths.iter().map(|path| input::len(path)).sum());
+    let namesakes: BTreeMap<_, _> = listed
+        .keys()
+        .filter_map(|name| Some((name.rsplit(|&byte| byte == b'/').next()?, name)))
+        .collect();
     let mut comparison = Comparison::default();
     for path in paths {
         ensure!(!is_dash(path), "standard input has no name to look for in the manifest");
@@ -166,12 +170,18 @@ fn compare_files(paths: &[PathBuf], listed: &Listed, own_files: [&Path; 2]) -> R
         }
         comparison.checked += 1;
         let typed = path.as_os_str().as_encoded_bytes();
-        let names = match home.as_ref().and_then(|home| located.strip_prefix(home).ok()) {
-            Some(from_list) => [name_of(from_list), name_of(path)],
+        let names = match home.as_ref().and_then(|home| path_from(home, path)) {
+            Some(from_list) => [name_of(&from_list), name_of(path)],
             None => [name_of(path), name_of(Path::new(located.file_name().unwrap_or_default()))],
         };
         let Some(expected) = names.iter().find_map(|name| listed.get(name)) else {
-            let why = format!("the manifest does not list {}", escaped(&names[0]));
+            let bare = located.file_name().unwrap_or_default().as_encoded_bytes();
+            let hint = namesakes.get(bare).map(|name| format!(", but it does list {}: put the file there, counting from the manifest's folder", escaped(name)));
+            let why = format!(
+                "the manifest does not list {}{}",
+                escaped(&names[0]),
+                hint.unwrap_or_default()
+            );
             comparison.differences.insert(typed.into(), why);
             continue;
         };
@@ -180,4 +190,14 @@ fn compare_files(paths: &[PathBuf], listed: &Listed, own_files: [&Path; 2]) -> R
     }
     ensure!(comparison.checked > 0, "name a folder or files to verify, besides the manifest");
     Ok(comparison)
+}
+
+/// A file's path from `folder`, which is canonical. Links below the folder are not resolved, or one
+/// could pass a file off under another's name.
+fn path_from(folder: &Path, file: &Path) -> Option<PathBuf> {
+    let file = std::path::absolute(file).ok()?;
+    let is_folder = |ancestor: &&Path| ancestor.canonicalize().is_ok_and(|found| found == folder);
+    let paths =
+        file.ancestors().filter(is_folder).filter_map(|ancestor| file.strip_prefix(ancestor).ok());
+    paths.filter(|path| !path.iter().any(|part| part == "..")).last().map(Into::into)
 }

@@ -126,7 +126,7 @@ impl Failures<'_> {
             Range { start: 0, .. } => String::new(),
             Range { start, .. } => {
                 format!(
-                    "; every line from {} on fails, as when one is removed or added there",
+                    "; every line from {} on fails, as when one is removed or added there, or another key takes over",
                     start - 1
                 )
             }
