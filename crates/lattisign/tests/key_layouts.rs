@@ -129,6 +129,7 @@ fn pem_beside_a_jwk_must_be_the_same_key() {
         format!("jwk: |\n  {own}\npem: |\n  {indented}"),
         format!("JWK={own}\nPEM=\"{}\"", *private),
         format!("{}\n{}", json!({ "kty": "RSA" }), *private),
+        format!("{}\n{}", json!({ "kty": "AKP", "alg": "ML-DSA-44" }), *private),
     ];
     for file in files {
         assert_eq!(SigningKey::load(&file).unwrap().verifying_key(), key(1), "{file}");

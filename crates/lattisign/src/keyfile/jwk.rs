@@ -25,7 +25,7 @@ pub(super) struct Jwk<'a> {
     crv: Option<String>,
     pub(super) kid: Option<String>,
     #[serde(rename = "pub")]
-    public: Option<String>,
+    pub(super) public: Option<String>,
     #[serde(rename = "priv", borrow)]
     private: Option<Borrowed<'a>>,
     #[serde(rename = "use", borrow)]

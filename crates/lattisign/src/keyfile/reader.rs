@@ -204,7 +204,9 @@ impl<'a> Reader<'a> {
         keys: Vec<Jwk>,
         beside: Option<Result<KeyFile, Error>>,
     ) -> Result<KeyFile, Error> {
-        let keys = jwk::select(keys, self.kid)?;
+        let mut keys = jwk::select(keys, self.kid)?;
+        // Beside PEM, an entry without a key only describes that one.
+        keys.retain(|key| key.public.is_some() || beside.is_none());
         let usable = keys.iter().filter(|key| key.algorithm().is_ok());
         let has_kids = beside.is_none() && keys.iter().all(|key| key.kid.is_some());
         match choose(keys.iter().map(Jwk::read).chain(beside)) {
