@@ -62,4 +62,5 @@ def test_we_take_jwcrypto_keys_and_tokens(lattisign, algorithm):
     line = token.serialize(compact=True).encode()
     assert lattisign("jws verify -k jwks --kid second -", line) == b"payload\n"
     lattisign("jws verify -k jwks --kid first -", line, code=1)
-    assert b"--kid" in lattisign("jws verify -k jwks -", line, code=2)
+    assert lattisign("jws verify -k jwks -", line) == b"payload\n"
+    assert b"--kid" in lattisign("key inspect jwks", code=2)
