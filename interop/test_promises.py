@@ -27,3 +27,8 @@ def test_a_folder_of_format_1_opens(serve):
     signature = (sample / "signature.txt").read_text().strip()
     assert server.post("verify/app", input=b64(b"m"), signature=signature)["valid"]
     assert server.post("keys/app/rotate")["keys"].keys() == {"1", "2", "4"}
+
+
+def test_a_list_ignores_a_body_that_is_no_object(server):
+    for body in ["null", "list=true"]:
+        assert server.send("LIST", "keys", data=body).json()["data"] == {"keys": ["k"]}

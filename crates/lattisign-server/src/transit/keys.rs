@@ -78,7 +78,9 @@ impl Page {
         body: &'a [u8],
         query: impl Fn(&str) -> Option<Cow<'a, str>>,
     ) -> Result<Self, Failure> {
-        let mut parameters = Parameters::parse(body)?;
+        // Some clients send a body of their own with any request, and it asks for no page.
+        let is_object = body.trim_ascii_start().starts_with(b"{");
+        let mut parameters = Parameters::parse(if is_object { body } else { b"" })?;
         let after = query("after").or(parameters.filled("after")?).unwrap_or_default().into();
         let limit = query("limit").or(parameters.filled("limit")?);
         let limit: i64 = limit
