@@ -27,11 +27,14 @@ pub fn run(backends: &[Backend], rounds: usize) {
 }
 
 fn measure(key: &PrivateKey, backend: Backend, rounds: usize) {
-    let (algorithm, bytes) = (key.algorithm(), key.public_key().as_bytes());
+    let algorithm = key.algorithm();
+    let bytes = key.public_key().as_bytes();
     let prepare =
         || internals::prepare(backend, algorithm, 128, bytes, &mut Random::new().unwrap()).unwrap();
-    let (public, state) = (internals::public_key(backend, algorithm, bytes).unwrap(), prepare());
-    let (compact, state_len) = (state.key(0).unwrap(), state.to_bytes().len());
+    let public = internals::public_key(backend, algorithm, bytes).unwrap();
+    let state = prepare();
+    let compact = state.key(0).unwrap();
+    let state_len = state.to_bytes().len();
     let ratio = algorithm.public_key_len() as f64 / state_len as f64;
     println!(
         "\n  On {}. The state has {state_len} bytes, {ratio:.1} times fewer than the key.",

@@ -28,7 +28,8 @@ pub fn work(algorithm: Algorithm, message_len: usize) -> [Work; 2] {
     let blocks = |bytes: usize| (bytes / RATE + 1) as f64;
     let mu = blocks(66 + message_len);
     let challenge = blocks(64 + 32 * k * w1_bits) + 1.0;
-    let (k, l) = (k as f64, l as f64);
+    let k = k as f64;
+    let l = l as f64;
     let product = l + 1.0 + k;
     // A failed attempt takes at least one product with c. The last takes all: s in pairs, and t0.
     let with_c = attempts - 1.0 + ((k + l) / 2.0).ceil() + k;
@@ -44,8 +45,10 @@ pub fn work(algorithm: Algorithm, message_len: usize) -> [Work; 2] {
 pub fn entrant(job: &str, backend: Backend, Work { permutations, ntts }: Work) -> Entrant<'static> {
     const BLOCKS: usize = 8;
     let name = format!("floor, {}: {permutations:.0} Keccak, {ntts:.0} NTT", backend.name());
-    let (inputs, mut outputs) = ([1; MAX_LANES * BLOCKS * RATE], [0; MAX_LANES * 8]);
-    let (poly, mut transformed) = (Poly::default(), NttPoly::default());
+    let inputs = [1; MAX_LANES * BLOCKS * RATE];
+    let mut outputs = [0; MAX_LANES * 8];
+    let poly = Poly::default();
+    let mut transformed = NttPoly::default();
     Entrant::new(job, name, move |_| {
         for _ in 0..(permutations * (COUNT / MAX_LANES / BLOCKS) as f64) as usize {
             backend.shake256_each(

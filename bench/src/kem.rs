@@ -46,7 +46,8 @@ fn ours(backend: Backend) -> Vec<Entrant<'static>> {
     let name = format!("lattisign {}", backend.name());
     let mut entrants = vec![entrant(GENERATE, &name, 1, generate)];
     for batch in BATCHES {
-        let (name, key) = (format!("{name}, batch of {batch}"), generate(0));
+        let name = format!("{name}, batch of {batch}");
+        let key = generate(0);
         let public = key.encapsulation_key();
         let (keys, ciphertexts) = public.encapsulate_batch(OPERATIONS).unwrap();
         assert_eq!(key.decapsulate_batch(&ciphertexts).unwrap(), keys);

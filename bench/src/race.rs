@@ -57,7 +57,8 @@ pub fn report(timings: &[Timing], baseline: &str) {
         if timings[..i].iter().any(|earlier| earlier.job == first.job) {
             continue;
         }
-        let (job, ratio) = (&first.job, format!("× {baseline}"));
+        let job = &first.job;
+        let ratio = format!("× {baseline}");
         println!(
             "\n  {job:<48}{:>10}{ratio:>13}{:>8}{:>10}{ratio:>13}",
             "median µs", "spread", "best µs"

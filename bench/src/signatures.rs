@@ -98,14 +98,16 @@ pub fn measure(
 }
 
 fn our_entrants<'a>(backend: Backend, key: &'a SigningKey, signed: &'a Signed) -> Vec<Entrant<'a>> {
-    let (algorithm, name) = (key.algorithm(), format!("lattisign {}", backend.name()));
+    let algorithm = key.algorithm();
+    let name = format!("lattisign {}", backend.name());
     let mut entrants = Vec::new();
     let all = signed.messages.len();
     let small = SMALL_BATCHES.into_iter().filter(|&batch| batch < all).map(|batch| (batch, 1));
     for (batch, threads) in small.chain([(all, 1), (all, 2)]) {
         let name =
             format!("{name}, batch of {batch}{}", if threads > 1 { ", 2 threads" } else { "" });
-        let (public, mut buffer) = (key.verifying_key(), vec![0; batch * signed.len]);
+        let public = key.verifying_key();
+        let mut buffer = vec![0; batch * signed.len];
         entrants.push(Entrant::new(SIGN, &name, move |round| {
             signed.each_batch(round, batch, |range| {
                 let signer = key.signing().threads(threads);

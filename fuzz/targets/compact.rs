@@ -29,7 +29,9 @@ static VERIFIERS: LazyLock<Vec<(PrivateKey, State)>> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(init: LazyLock::force(&VERIFIERS), |data: &[u8]| {
     for (key, state) in &*VERIFIERS {
-        let (algorithm, public, compact) = (key.algorithm(), key.public_key(), state.key(0).unwrap());
+        let algorithm = key.algorithm();
+        let public = key.public_key();
+        let compact = state.key(0).unwrap();
         drop((algorithm.detach(data), algorithm.attach(MESSAGE, data)));
         assert!(compact.verify(MESSAGE, data).is_err() || public.verify(MESSAGE, data).is_ok());
         // These work on the whole matrix, which is too slow for every input.

@@ -25,9 +25,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
 
     let keys = &KEYS[data.len() % KEYS.len()];
-    let (set, stretched) =
-        (keys[0].parameter_set(), |len| Vec::from_iter(data.iter().copied().cycle().take(len)));
-    let (ciphertext, public) = (stretched(set.ciphertext_len()), stretched(set.public_key_len()));
+    let set = keys[0].parameter_set();
+    let stretched = |len| Vec::from_iter(data.iter().copied().cycle().take(len));
+    let ciphertext = stretched(set.ciphertext_len());
+    let public = stretched(set.public_key_len());
     for (key, backend) in keys.iter().zip(Backend::available()).skip(1) {
         assert_eq!(key.decapsulate(&ciphertext), keys[0].decapsulate(&ciphertext));
         let portable = Backend::available().next().unwrap();

@@ -63,10 +63,8 @@ pub unsafe extern "C" fn lattisign_sign_batch(
             LATTISIGN_DETERMINISTIC => signer.deterministic(),
             _ => return Err(bad_argument(format!("{flags:#x} has an unknown flag"))),
         };
-        let (needed, inputs) = (
-            count.saturating_mul(key.algorithm().signature_len()),
-            messages.iter().copied().chain([context]),
-        );
+        let needed = count.saturating_mul(key.algorithm().signature_len());
+        let inputs = messages.iter().copied().chain([context]);
         // SAFETY: as above.
         let buffer =
             unsafe { output("the signatures' buffer", (signatures, capacity), needed, inputs)? };

@@ -4,7 +4,8 @@ use std::path::Path;
 
 #[test]
 fn the_header_is_current() {
-    let (folder, mut generated) = (Path::new(env!("CARGO_MANIFEST_DIR")), Vec::new());
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut generated = Vec::new();
     let config = cbindgen::Config::from_file(folder.join("cbindgen.toml")).unwrap();
     let builder = cbindgen::Builder::new().with_config(config).with_src(folder.join("src/lib.rs"));
     builder.generate().unwrap().write(&mut generated);

@@ -24,7 +24,8 @@ pub fn in_chunks<'a, T: Send>(
     mut work: impl FnMut(&[Row<'a>]) -> PyResult<T> + Send,
     mut keep: impl FnMut(T) -> PyResult<()>,
 ) -> PyResult<()> {
-    let (mut rest, mut chunk) = (column.rows(), Vec::new());
+    let mut rest = column.rows();
+    let mut chunk = Vec::new();
     // More threads than this would only make the chunks too long to interrupt.
     let threads = threads.min(64);
     loop {
@@ -55,15 +56,16 @@ pub fn sign<'py>(
     sign: impl Fn(&[&[u8]], &mut [u8]) -> Result<(), lattisign::Error> + Sync,
 ) -> PyResult<Bound<'py, PyAny>> {
     let append = |rows: &[Row], buffer: &mut Vec<u8>| {
-        let (messages, start): (Vec<_>, _) =
-            (rows.iter().copied().flatten().collect(), buffer.len());
+        let messages: Vec<_> = rows.iter().copied().flatten().collect();
+        let start = buffer.len();
         buffer.resize(start + messages.len() * len, 0);
         sign(&messages, &mut buffer[start..]).or_raise()
     };
     let pace = (SIGNING_CHUNK, threads);
     let Column::Arrow(arrow) = messages else {
         // One buffer serves every chunk, and is lent back and forth.
-        let (list, spare) = (PyList::empty(py), std::sync::Mutex::new(Vec::new()));
+        let list = PyList::empty(py);
+        let spare = std::sync::Mutex::new(Vec::new());
         let buffer = || spare.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let work = |rows: &[Row]| {
             buffer().clear();
@@ -74,8 +76,8 @@ pub fn sign<'py>(
         };
         return in_chunks(py, messages, pace, work, keep).map(|()| list.into_any());
     };
-    let (mut bytes, mut present) =
-        (reserve(messages.len().saturating_mul(len))?, reserve(messages.len())?);
+    let mut bytes = reserve(messages.len().saturating_mul(len))?;
+    let mut present = reserve(messages.len())?;
     let work = |rows: &[Row]| {
         present.extend(rows.iter().map(Option::is_some));
         append(rows, &mut bytes)
@@ -103,7 +105,8 @@ fn reserve<T>(len: usize) -> PyResult<Vec<T>> {
 
 /// Refuses a column that does not have one row for each message.
 pub fn require_partners(messages: &Column, noun: &str, others: &Column) -> PyResult<()> {
-    let (count, other_count) = (messages.len(), others.len());
+    let count = messages.len();
+    let other_count = others.len();
     if count != other_count {
         return Err(PyValueError::new_err(format!(
             "the batch has {} but {}: index {} has no partner",
@@ -125,7 +128,8 @@ pub fn verify(
 ) -> PyResult<Verdicts> {
     let signatures = Column::new("signatures", signatures)?;
     require_partners(messages, "signature", &signatures)?;
-    let (mut verdicts, mut signatures) = (reserve(messages.len())?, signatures.rows());
+    let mut verdicts = reserve(messages.len())?;
+    let mut signatures = signatures.rows();
     let work = |rows: &[Row]| {
         let given: Vec<_> = signatures.by_ref().take(rows.len()).collect::<PyResult<_>>()?;
         let pairs = || rows.iter().zip(&given).map(|(&message, &signature)| message.zip(signature));

@@ -40,7 +40,8 @@ impl Column {
         if let Some(column) = ArrowColumn::import(name, object)? {
             return Ok(Self::Arrow(column));
         }
-        let (py, mut items) = (object.py(), Vec::new());
+        let py = object.py();
+        let mut items = Vec::new();
         for (index, item) in object.try_iter()?.enumerate() {
             py.check_signals()?;
             items.try_reserve(1).map_err(|_| PyMemoryError::new_err(()))?;

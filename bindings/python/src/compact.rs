@@ -41,7 +41,8 @@ impl PrivateKey {
     /// A new key: "squirrels-1", which takes some seconds, "hufu-1" or "lwe-1".
     #[staticmethod]
     fn generate(py: Python, algorithm: &str) -> PyResult<Self> {
-        let (algorithm, mut interrupt) = (algorithm.parse().or_raise()?, None);
+        let algorithm = algorithm.parse().or_raise()?;
+        let mut interrupt = None;
         let progress = |_| match Python::attach(|py| py.check_signals()) {
             Ok(()) => ControlFlow::Continue(()),
             Err(error) => {

@@ -52,7 +52,8 @@ pub fn mu_of(mut hasher: lattisign::Hasher, message: &Bound<PyAny>) -> PyResult<
 }
 
 pub fn mu_of_file(mut hasher: lattisign::Hasher, file: Bound<PyAny>) -> PyResult<Mu> {
-    let (py, file) = (file.py(), PythonFile(file.unbind()));
+    let py = file.py();
+    let file = PythonFile(file.unbind());
     loop {
         match &*file.read_bytes(py, PIECE / 4)? {
             [] => return Ok(hasher.finish()),

@@ -74,7 +74,8 @@ impl DecapsulationKey {
         &self,
         ciphertexts: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyList>> {
-        let (name, keys) = ("ciphertexts", PyList::empty(ciphertexts.py()));
+        let name = "ciphertexts";
+        let keys = PyList::empty(ciphertexts.py());
         let column = Column::new(name, ciphertexts)?
             .refuse_nulls(name)?
             .require_len(name, self.0.parameter_set().ciphertext_len())?;
@@ -135,7 +136,8 @@ impl EncapsulationKey {
         let count = usize::try_from(count)
             .map_err(|_| PyValueError::new_err("count must not be negative"))?;
         (count <= MAX_BATCH).then_some(()).ok_or(Error::BatchSize(count)).or_raise()?;
-        let (keys, ciphertexts) = (PyList::empty(py), PyList::empty(py));
+        let keys = PyList::empty(py);
+        let ciphertexts = PyList::empty(py);
         for done in (0..count).step_by(VERIFYING_CHUNK) {
             let chunk = py
                 .detach(|| self.0.encapsulate_batch(VERIFYING_CHUNK.min(count - done)))

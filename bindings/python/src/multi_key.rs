@@ -28,12 +28,15 @@ pub fn verify_batch_multi_key(
 ) -> PyResult<Verdicts> {
     let verifier = verifier(algorithm, &context, prehash).or_raise()?.threads(threads.0);
     let py = keys.py();
-    let (keys, messages) = (Column::new("keys", keys)?, Column::new("messages", messages)?);
+    let keys = Column::new("keys", keys)?;
+    let messages = Column::new("messages", messages)?;
     let signatures = Column::new("signatures", signatures)?;
     require_partners(&messages, "key", &keys)?;
     require_partners(&messages, "signature", &signatures)?;
 
-    let (mut verdicts, mut keys, mut signatures) = (Vec::new(), keys.rows(), signatures.rows());
+    let mut verdicts = Vec::new();
+    let mut keys = keys.rows();
+    let mut signatures = signatures.rows();
     let work = |rows: &[Row]| {
         let keys: Vec<_> = keys.by_ref().take(rows.len()).collect::<PyResult<_>>()?;
         let signatures: Vec<_> = signatures.by_ref().take(rows.len()).collect::<PyResult<_>>()?;

@@ -313,11 +313,10 @@ impl SigningKey {
         threads: Threads,
         verify_after_signing: bool,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (signer, hash): (_, Prehash) = (
-            self.signer(&context, deterministic, Some(prehash), verify_after_signing)?
-                .threads(threads.0),
-            prehash.parse().or_raise()?,
-        );
+        let signer = self
+            .signer(&context, deterministic, Some(prehash), verify_after_signing)?
+            .threads(threads.0);
+        let hash: Prehash = prehash.parse().or_raise()?;
         let column = Column::new("digests", digests)?.require_len("digests", hash.digest_len())?;
         self.sign_column(digests.py(), &column, threads, |digests, buffer| {
             signer

@@ -226,10 +226,8 @@ impl VerifyingKey {
         signatures: &Bound<PyAny>,
         threads: Threads,
     ) -> PyResult<Verdicts> {
-        let (verifier, mus) = (
-            self.0.verifying().threads(threads.0),
-            Column::new("mus", mus)?.require_len("mus", 64)?,
-        );
+        let verifier = self.0.verifying().threads(threads.0);
+        let mus = Column::new("mus", mus)?.require_len("mus", 64)?;
         verify_column(&mus, signatures, threads, |mus, signatures| {
             Ok(verifier.verify_mu_batch(&to_mus(mus)?, signatures))
         })
@@ -246,10 +244,8 @@ impl VerifyingKey {
         context: Context,
         threads: Threads,
     ) -> PyResult<Verdicts> {
-        let (verifier, hash): (_, Prehash) = (
-            self.verifier(&context, Some(prehash))?.threads(threads.0),
-            prehash.parse().or_raise()?,
-        );
+        let verifier = self.verifier(&context, Some(prehash))?.threads(threads.0);
+        let hash: Prehash = prehash.parse().or_raise()?;
         let digests = Column::new("digests", digests)?.require_len("digests", hash.digest_len())?;
         verify_column(&digests, signatures, threads, |digests, signatures| {
             Ok(verifier.verify_digest_batch(hash, digests, signatures))

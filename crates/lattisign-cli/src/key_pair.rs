@@ -53,7 +53,8 @@ impl<'a> KeyPairFiles<'a> {
         ];
         staging::commit_durably(&files, self.args.force)?;
 
-        let (private, public) = (&self.args.output, &self.public);
+        let private = &self.args.output;
+        let public = &self.public;
         let mut fields = json!({ "algorithm": algorithm, "private": private.to_string_lossy(), "public": public.to_string_lossy() });
         let mut text = format!(
             "Private key  {} ({algorithm}; keep it secret)\nPublic key   {}\n",

@@ -137,7 +137,8 @@ fn split_tagged(line: &[u8]) -> Option<(Digest, &[u8])> {
 }
 
 fn unescape(name: &[u8]) -> Result<Vec<u8>> {
-    let (mut bytes, mut plain) = (name.iter(), Vec::new());
+    let mut bytes = name.iter();
+    let mut plain = Vec::new();
     while let Some(&byte) = bytes.next() {
         plain.push(match byte {
             b'\\' => {

@@ -111,7 +111,8 @@ fn a_state_of_several_keys_needs_the_signer_named() {
 #[test]
 fn mistakes_are_named_and_cost_nothing() {
     let scratch = scratch("lwe-1");
-    let (state, public) = (scratch.read("state"), scratch.read("a.pub"));
+    let state = scratch.read("state");
+    let public = scratch.read("a.pub");
     scratch
         .write("damaged", &state[..9000])
         .write("short", &public[12..9000])

@@ -74,8 +74,8 @@ fn each_failing_line_is_named_across_batches() {
 #[test]
 fn a_list_reads_the_same_however_it_was_saved() {
     let (dir, lines) = signed_log(5);
-    let (log, utf16) =
-        (dir.text("log"), |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect());
+    let log = dir.text("log");
+    let utf16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let respelt = |encode: fn(Vec<u8>) -> String| {
         lines.iter().map(|line| encode(STANDARD.decode(line).unwrap()) + "\n").collect::<String>()
     };

@@ -71,7 +71,8 @@ fn what_does_not_decrypt_exits_1_and_leaves_nothing() {
 fn mistakes_are_named_and_cost_nothing() {
     let scratch = scratch();
     scratch.write("many.pub", scratch.text("b.pub").repeat(256));
-    let (before, private) = (scratch.listing(), scratch.text("a.key"));
+    let before = scratch.listing();
+    let private = scratch.text("a.key");
     let secret = private.lines().last().unwrap();
     let cases = [
         ("mlwr keygen --set p1 -o c.key", "too weak"),

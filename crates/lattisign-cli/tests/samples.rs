@@ -23,7 +23,8 @@ fn identities_recipients_and_encrypted_files() {
         let decrypted = run(&format!("mlwr decrypt -k mlwr/{set}.key mlwr/{set}.age")).ok();
         assert_eq!(decrypted.stdout, MESSAGE.as_bytes());
 
-        let (dir, sample) = (Scratch::new(), |kind| format!("../../samples/mlwr/{set}.{kind}"));
+        let dir = Scratch::new();
+        let sample = |kind| format!("../../samples/mlwr/{set}.{kind}");
         for kind in ["key", "pub"] {
             dir.write(kind, std::fs::read(sample(kind)).unwrap());
         }

@@ -94,7 +94,8 @@ impl FileKind {
 
 pub(crate) fn digest(backend: Backend, content: &[u8]) -> [u8; CHECKSUM_LEN] {
     with_wiped_stack(|| {
-        let (mut shake, mut checksum) = (Shake256::new(backend), [0; CHECKSUM_LEN]);
+        let mut shake = Shake256::new(backend);
+        let mut checksum = [0; CHECKSUM_LEN];
         shake.update(content);
         shake.finish(&mut checksum);
         checksum

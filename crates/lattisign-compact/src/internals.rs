@@ -79,7 +79,8 @@ pub fn entries(
 
 /// A well-formed signature's vectors: s and h for Squirrels, x and u for HuFu, and (z, −c) and w for LWE.
 pub fn vectors(algorithm: Algorithm, message: &[u8], signature: &[u8]) -> Option<[Vec<i32>; 2]> {
-    let (backend, (extra, signature)) = (Backend::fastest(), algorithm.split_extra(signature));
+    let backend = Backend::fastest();
+    let (extra, signature) = algorithm.split_extra(signature);
     match algorithm {
         Algorithm::Squirrels1 => squirrels::statement(backend, message, signature),
         Algorithm::Hufu1 => hufu::statement(backend, message, signature),

@@ -72,7 +72,8 @@ impl KeyReader<'_> {
     /// Refuses a key of the wrong length. Otherwise any fault found earlier stands.
     fn finish(mut self, entries: Result<(), Error>) -> Result<Fingerprint, Error> {
         if matches!(entries, Ok(()) | Err(Error::EntryOutOfRange)) {
-            let (algorithm, mut rest) = (self.algorithm, [0; 4096]);
+            let algorithm = self.algorithm;
+            let mut rest = [0; 4096];
             while self.len <= algorithm.public_key_len() {
                 match self.read(&mut rest)? {
                     0 if self.len == algorithm.public_key_len() => break,

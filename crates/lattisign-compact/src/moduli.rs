@@ -7,7 +7,8 @@
 //! use lattisign_compact::Random;
 //! use lattisign_compact::moduli::{Generator, pairwise_coprime};
 //!
-//! let (generator, mut random) = (Generator::mers_cop(9, 1 << 32)?, Random::new()?);
+//! let generator = Generator::mers_cop(9, 1 << 32)?;
+//! let mut random = Random::new()?;
 //! let moduli = pairwise_coprime(6, || generator.draw(&mut random))?;
 //! assert!(moduli.iter().all(|w| w % 23 != 0 && w.ilog2() == 31));
 //! # Ok::<(), lattisign_compact::Error>(())

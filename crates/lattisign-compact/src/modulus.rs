@@ -24,10 +24,12 @@ fn subtract_once(x: u128, w: u64) -> (u64, u64) {
 
 impl Modulus {
     pub(crate) fn new(value: u64) -> Self {
-        let (mut remainder, mut reciprocal) = (0, 0);
+        let mut remainder = 0;
+        let mut reciprocal = 0;
         for _ in 0..128 {
             let (rest, bit) = subtract_once(u128::from(remainder) << 1 | 1, value);
-            (remainder, reciprocal) = (rest, reciprocal << 1 | u128::from(bit));
+            remainder = rest;
+            reciprocal = reciprocal << 1 | u128::from(bit);
         }
         Self { value, reciprocal }
     }
@@ -35,7 +37,8 @@ impl Modulus {
     #[inline(always)]
     pub(crate) fn reduce(self, x: u128) -> u64 {
         let halves = |x: u128| (x & u128::from(u64::MAX), x >> 64);
-        let ((x0, x1), (r0, r1)) = (halves(x), halves(self.reciprocal));
+        let (x0, x1) = halves(x);
+        let (r0, r1) = halves(self.reciprocal);
         let (carry, high) = halves(x1 * r0 + ((x0 * r0) >> 64));
         // The top half of x · reciprocal: the quotient, or one less.
         let quotient = x1 * r1 + high + ((x0 * r1 + carry) >> 64);
@@ -68,7 +71,8 @@ impl Modulus {
 
     /// Miller and Rabin's test, exact below 2^64. It may return sooner for a composite.
     pub(crate) fn is_prime(self) -> bool {
-        let (w, less) = (self.value, self.value.wrapping_sub(1));
+        let w = self.value;
+        let less = self.value.wrapping_sub(1);
         [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37].into_iter().all(|base| {
             let mut passes = Choice::from(0);
             for (i, power) in self.powers(base, less) {
@@ -82,13 +86,15 @@ impl Modulus {
 
     /// Whether gcd(w, x) = 1.
     pub(crate) fn is_coprime_to(self, x: u64) -> Choice {
-        let (mut odd, mut other) = (self.value, x);
+        let mut odd = self.value;
+        let mut other = x;
         let one_is_odd = bit(odd | other, 0);
         let w_is_even = !bit(odd, 0);
         u64::conditional_swap(&mut odd, &mut other, w_is_even);
         // Stein's algorithm. Each step takes a bit from one of the two.
         for _ in 0..128 {
-            let (is_odd, is_less) = (bit(other, 0), other.overflowing_sub(odd).1);
+            let is_odd = bit(other, 0);
+            let is_less = other.overflowing_sub(odd).1;
             u64::conditional_swap(&mut odd, &mut other, is_odd & Choice::from(u8::from(is_less)));
             other = other.wrapping_sub(u64::conditional_select(&0, &odd, is_odd)) >> 1;
         }
@@ -117,7 +123,8 @@ mod tests {
         let sized =
             (0..64).flat_map(|bits| [1 << bits, u64::MAX >> bits, random.word() >> bits | 1]);
         for w in sized.collect::<Vec<_>>() {
-            let (modulus, wide) = (Modulus::new(w), u128::from(w));
+            let modulus = Modulus::new(w);
+            let wide = u128::from(w);
             let drawn = (0..128)
                 .map(|bits| (u128::from(random.word()) << 64 | u128::from(random.word())) >> bits);
             for x in drawn

@@ -99,7 +99,8 @@ impl PrivateKey {
             body.finish()?;
             return with_deeply_wiped_stack(|| Self::from_seed(backend, algorithm, seed));
         }
-        let (basis, public) = (body.take(squirrels::BASIS_LEN)?, body.take(squirrels::KEY_LEN)?);
+        let basis = body.take(squirrels::BASIS_LEN)?;
+        let public = body.take(squirrels::KEY_LEN)?;
         body.finish()?;
         with_deeply_wiped_stack(|| {
             let trapdoor = squirrels::Trapdoor::from_bytes(basis).ok_or(Error::Damaged(KIND))?;
@@ -124,7 +125,8 @@ impl PrivateKey {
 
     /// Randomness that serves two signatures gives the key away.
     pub(crate) fn sign_with(&self, message: &[u8], random: &mut Random) -> Result<Vec<u8>, Error> {
-        let (public, backend) = (&self.public, self.public.backend);
+        let public = &self.public;
+        let backend = self.public.backend;
         with_deeply_wiped_stack(|| {
             loop {
                 let signature = match (&self.trapdoor, &public.matrix) {

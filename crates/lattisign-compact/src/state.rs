@@ -73,7 +73,9 @@ impl State {
     }
 
     fn add(&mut self, source: &mut dyn Read) -> Result<usize, Error> {
-        let (backend, algorithm, mut fingerprint) = (self.backend, self.algorithm, None);
+        let backend = self.backend;
+        let algorithm = self.algorithm;
+        let mut fingerprint = None;
         let mut keep = |read: Result<Fingerprint, Error>| read.map(|read| fingerprint = Some(read));
         let index = match &mut self.check {
             Check::Linear(check) => check.add_key(|reader| {
@@ -179,7 +181,8 @@ impl CompactKey<'_> {
         messages: impl IntoIterator<Item = impl AsRef<[u8]>>,
         signatures: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Vec<Verdict> {
-        let (State { backend, algorithm, check, fingerprints }, index) = (self.state, self.index);
+        let State { backend, algorithm, check, fingerprints } = self.state;
+        let index = self.index;
         let judge = match (check, algorithm) {
             (Check::Cocyclic(check), _) => SchemeJudge::Squirrels(Judge::Compact(check, index)),
             (Check::Linear(check), Algorithm::Hufu1) => {

@@ -62,7 +62,8 @@ pub(crate) fn with_pairs(
     signatures: impl IntoIterator<Item = impl AsRef<[u8]>>,
     verify: impl FnOnce(&[(&[u8], &[u8])]) -> Vec<Verdict>,
 ) -> Vec<Verdict> {
-    let (messages, signatures) = (Vec::from_iter(messages), Vec::from_iter(signatures));
+    let messages = Vec::from_iter(messages);
+    let signatures = Vec::from_iter(signatures);
     if messages.len() != signatures.len() {
         let error = Error::CountMismatch { messages: messages.len(), signatures: signatures.len() };
         return vec![Err(error); messages.len().max(signatures.len())];

@@ -19,7 +19,8 @@ fn add(check: &mut LinearCheck, matrix: &[Vec<i64>]) -> usize {
 
 /// Mostly the extremes, where sums would overflow.
 fn vector(rng: &mut StdRng, len: usize, bound: u64) -> Vec<i64> {
-    let (bound, kind) = (bound as i64, rng.random_range(0..3));
+    let bound = bound as i64;
+    let kind = rng.random_range(0..3);
     (0..len).map(|_| [bound, -bound, rng.random_range(-bound..=bound)][kind]).collect()
 }
 
@@ -45,12 +46,11 @@ fn a_linear_check_passes_the_product_and_nothing_near_it() {
     for (backend, case) in
         backends().into_iter().flat_map(|backend| (0..270).map(move |case| (backend, case)))
     {
-        let (columns, x_bits) = ([1, 17, 1024][case % 3], rng.random_range(0..48));
+        let columns = [1, 17, 1024][case % 3];
+        let x_bits = rng.random_range(0..48);
         let x = Bounded { len: columns, bound: (1 << x_bits) + rng.random_range(0..1 << x_bits) };
-        let (q, y) = (
-            [8_380_417, i32::MAX as u32].get(case / 3 % 9).copied(),
-            Bounded { len: 3, bound: 1 << 60 },
-        );
+        let q = [8_380_417, i32::MAX as u32].get(case / 3 % 9).copied();
+        let y = Bounded { len: 3, bound: 1 << 60 };
         let entry_bound = q.map_or(1 << (48 - x_bits), |q| u64::from(q) - 1);
         let equation = match q {
             Some(q) => Equation::modulo(q, x, y).unwrap(),
@@ -78,7 +78,8 @@ fn a_linear_check_passes_the_product_and_nothing_near_it() {
 
 #[test]
 fn a_linear_check_holds_inputs_to_its_description() {
-    let (x, y) = (Bounded { len: 2, bound: 5 }, Bounded { len: 1, bound: 20 });
+    let x = Bounded { len: 2, bound: 5 };
+    let y = Bounded { len: 1, bound: 20 };
     let equation = Equation::over_integers(3, x, y).unwrap();
     let mut check = LinearCheck::new(equation, 192, &mut random()).unwrap();
     for (row, column, entry) in [(1, 0, 0), (0, 2, 0), (0, 0, 4), (0, 0, i64::MIN)] {
@@ -89,7 +90,8 @@ fn a_linear_check_holds_inputs_to_its_description() {
     }
     assert_eq!([add(&mut check, &[vec![2, 3]]), add(&mut check, &[vec![1, 0]])], [0, 1]);
 
-    let (bytes, other) = (check.to_bytes(), equation.with_moduli(Moduli::Primes { bits: 62 }));
+    let bytes = check.to_bytes();
+    let other = equation.with_moduli(Moduli::Primes { bits: 62 });
     let check = LinearCheck::from_bytes(equation, &bytes).unwrap();
     assert!(
         check.holds(0, &[5, -5], &[-5])
@@ -114,7 +116,8 @@ fn a_linear_check_holds_inputs_to_its_description() {
 
 #[test]
 fn a_cocyclic_check_decides_membership() {
-    let (mut rng, factors) = (StdRng::seed_from_u64(2), [2, 7, 13]);
+    let mut rng = StdRng::seed_from_u64(2);
+    let factors = [2, 7, 13];
     for (backend, quotient) in backends()
         .into_iter()
         .flat_map(|backend| [(backend, Quotient::Recovered), (backend, Quotient::Sent)])
@@ -135,7 +138,8 @@ fn a_cocyclic_check_decides_membership() {
         for _ in 0..20_000 {
             let c: [i32; 4] = std::array::from_fn(|_| rng.random_range(-499..=499));
             let sum = (0..3).map(|i| i64::from(c[i]) * v[i]).sum::<i64>() - i64::from(c[3]);
-            let (is_member, delta) = (sum % 182 == 0, sum / 182);
+            let is_member = sum % 182 == 0;
+            let delta = sum / 182;
             assert_eq!(check.holds(0, &c, None), is_member && quotient == Quotient::Recovered);
             assert_eq!(
                 [delta, delta + 1].map(|delta| check.holds(0, &c, Some(delta))),
@@ -155,7 +159,8 @@ fn a_cocyclic_check_decides_membership() {
 /// The bounds for prime and for even q are exact, so the rate must be neither more nor less.
 #[test]
 fn tiny_checks_are_fooled_as_often_as_the_bound_says() {
-    let (one, mut random) = (Bounded { len: 1, bound: 16 }, random());
+    let one = Bounded { len: 1, bound: 16 };
+    let mut random = random();
     for (q, residual, chance) in [(5, 1, 1.0 / 25.0), (16, 8, 1.0 / 4.0)] {
         let equation = Equation::modulo(q, one, one).unwrap();
         let fooled = (0..10_000).filter(|_| {

@@ -43,7 +43,8 @@ fn a_state_is_wiped() {
                 .unwrap()
                 .verify(b"m", &signature)
         };
-        let (state, file) = (prepare(), prepare().to_bytes());
+        let state = prepare();
+        let file = prepare().to_bytes();
         let mut secrets: Vec<_> =
             file[63..file.len() - 96].chunks_exact(8).map(Vec::from).collect();
         if algorithm != Algorithm::Lwe1 {

@@ -103,8 +103,8 @@ fn odd_parameters_get_a_sane_bound_or_an_error() {
 
 /// Checks that the draws are spread evenly over exactly these values.
 fn assert_uniform(mut draw: impl FnMut(&mut Random) -> u64, expected: impl Iterator<Item = u128>) {
-    let (mut counts, mut random): (BTreeMap<_, _>, _) =
-        (expected.map(|w| (w, 0)).collect(), Random::from_seed(&[1; 32]));
+    let mut counts: BTreeMap<_, _> = expected.map(|w| (w, 0)).collect();
+    let mut random = Random::from_seed(&[1; 32]);
     for _ in 0..400 * counts.len() {
         *counts.get_mut(&draw(&mut random).into()).unwrap() += 1;
     }

@@ -21,7 +21,8 @@ fn private_keys_give_the_same_public_keys_and_still_sign() {
 /// The matrix is ((1, 2, 3), (4, 5, 6)), and the lattice is 40·c₀ + 9·c₁ = c₂ modulo 7·11.
 #[test]
 fn checks_give_the_same_verdicts() {
-    let (x, y) = (Bounded { len: 3, bound: 100 }, Bounded { len: 2, bound: 10_000 });
+    let x = Bounded { len: 3, bound: 100 };
+    let y = Bounded { len: 2, bound: 10_000 };
     let equation = Equation::over_integers(9, x, y).unwrap();
     let check = LinearCheck::from_bytes(equation, &sample("linear.check")).unwrap();
     assert!(check.holds(0, &[1, 0, -2], &[-5, -8]) && !check.holds(0, &[1, 0, -2], &[-5, -9]));

@@ -64,8 +64,8 @@ fn set_field(bytes: &mut [u8], index: usize, bits: usize, value: i64) {
 
 /// Half the changes are blind. The others pass every public test, and only the equation finds them.
 fn damage(algorithm: Algorithm, (mut message, mut signature): Pair, rng: &mut StdRng) -> Pair {
-    let (at, bare) =
-        (rng.random_range(0..signature.len()), algorithm.without_extra_data(&signature).to_vec());
+    let at = rng.random_range(0..signature.len());
+    let bare = algorithm.without_extra_data(&signature).to_vec();
     match (rng.random_range(0..8), algorithm) {
         (0, _) => message.push(0),
         (1, _) => signature.resize([at, signature.len() + 1][at % 2], 0),
@@ -83,10 +83,8 @@ fn damage(algorithm: Algorithm, (mut message, mut signature): Pair, rng: &mut St
         }
         _ => {
             let [mut vector, _] = internals::vectors(algorithm, &message, &bare).unwrap();
-            let (index, salt) = (
-                at % vector.len(),
-                if algorithm == Algorithm::Hufu1 { bare.len() - 40 } else { 2 },
-            );
+            let index = at % vector.len();
+            let salt = if algorithm == Algorithm::Hufu1 { bare.len() - 40 } else { 2 };
             vector[index] += if vector[index] > 0 { -1 } else { 1 };
             signature.truncate(signature.len() - bare.len());
             signature.extend(internals::encode(
@@ -101,7 +99,8 @@ fn damage(algorithm: Algorithm, (mut message, mut signature): Pair, rng: &mut St
 
 /// Mixes the valid pairs with damaged ones, and asks both verifiers on every back end.
 fn assert_verdicts(public: &PublicKey, valid: &[Pair], damaged: usize) {
-    let (algorithm, mut rng) = (public.algorithm(), StdRng::seed_from_u64(3));
+    let algorithm = public.algorithm();
+    let mut rng = StdRng::seed_from_u64(3);
     let mut pairs: Vec<_> = (0..damaged)
         .map(|i| (damage(algorithm, valid[i % valid.len()].clone(), &mut rng), false))
         .collect();
@@ -160,10 +159,8 @@ fn third_party_signatures_verify_both_ways() {
         assert_eq!(internals::encode(algorithm, &x, salt.unwrap()), signature);
 
         let state = State::prepare(algorithm, 128, public.as_bytes()).unwrap();
-        let (bare, extended) = (
-            state.key(0).unwrap().verify(&message, &signature),
-            public.extend(&message, &signature).unwrap(),
-        );
+        let bare = state.key(0).unwrap().verify(&message, &signature);
+        let extended = public.extend(&message, &signature).unwrap();
         if algorithm == Algorithm::Hufu1 {
             assert_eq!(
                 (bare, field(&extended[4..], 1, 34) - (1 << 34)),
@@ -247,22 +244,25 @@ fn key_generation_stops_when_told() {
 /// Plain LWE has no other implementation, so this verifies from its definition, with none of our code.
 #[test]
 fn an_lwe_signature_fits_the_definition() {
-    let (public, signature) = (&LWE.public_key().as_bytes()[12..], LWE.sign(b"m").unwrap());
-    let (extra, digest, response) =
-        (&signature[4..2948], &signature[2948..2980], &signature[2980..]);
+    let public = &LWE.public_key().as_bytes()[12..];
+    let signature = LWE.sign(b"m").unwrap();
+    let extra = &signature[4..2948];
+    let digest = &signature[2948..2980];
+    let response = &signature[2980..];
     let shake256 = |pieces: &[&[u8]], len| {
         let mut output = vec![0; len];
         Shake256::digest_xof(pieces.concat(), &mut output);
         output
     };
-    let (stream, mut c) = (shake256(&[digest], 400), [0; 256]);
+    let stream = shake256(&[digest], 400);
+    let mut c = [0; 256];
     let mut picks = stream[8..].iter().map(|&byte| usize::from(byte));
     for i in 217..256 {
         let j = picks.find(|&j| j <= i).unwrap();
         (c[i], c[j]) = (c[j], 1 - 2 * field(&stream, i - 217, 1));
     }
-    let (z, mut high): (Vec<_>, _) =
-        ((0..1024).map(|i| (1 << 17) - field(response, i, 18)).collect(), [0; 768]);
+    let z: Vec<_> = (0..1024).map(|i| (1 << 17) - field(response, i, 18)).collect();
+    let mut high = [0; 768];
     for i in 0..1024 {
         let mut stream = [0; 3300];
         Shake128::digest_xof([&public[..32], &(i as u16).to_le_bytes()].concat(), &mut stream);
@@ -283,11 +283,10 @@ fn an_lwe_signature_fits_the_definition() {
 /// Under the zero key any s = h + (anything, 0) is in the lattice, which leaves only the public tests.
 #[test]
 fn squirrels_encodings_are_strict_and_the_norm_bound_exact() {
-    let (algorithm, zeros) = (Algorithm::Squirrels1, vec![0; 681_780]);
-    let (public, state) = (
-        PublicKey::from_bytes(algorithm, &zeros).unwrap(),
-        State::prepare(algorithm, 128, &zeros[..]).unwrap(),
-    );
+    let algorithm = Algorithm::Squirrels1;
+    let zeros = vec![0; 681_780];
+    let public = PublicKey::from_bytes(algorithm, &zeros).unwrap();
+    let state = State::prepare(algorithm, 128, &zeros[..]).unwrap();
     let encode = |start: &[i32]| {
         internals::encode(algorithm, &[start, &vec![0; 1034 - start.len()]].concat(), &[0; 40])
     };
@@ -322,7 +321,8 @@ fn squirrels_encodings_are_strict_and_the_norm_bound_exact() {
 
 #[test]
 fn hufu_has_one_encoding_of_each_vector() {
-    let (algorithm, mut rng) = (Algorithm::Hufu1, StdRng::seed_from_u64(4));
+    let algorithm = Algorithm::Hufu1;
+    let mut rng = StdRng::seed_from_u64(4);
     for largest in [0, 100, 3000, 10_495] {
         let x: Vec<_> = (0..1584)
             .map(|i| if i == 0 { -largest } else { rng.random_range(-largest..=largest) })

@@ -131,7 +131,9 @@ fn three_dots<S: Simd>(
             line,
         );
     }
-    let (mut totals, mut low, mut high) = ([0i64; 3], [0; MAX_WIDTH], [0; MAX_WIDTH]);
+    let mut totals = [0i64; 3];
+    let mut low = [0; MAX_WIDTH];
+    let mut high = [0; MAX_WIDTH];
     unroll!(3, |j| {
         S::Ints::low_halves(sums[j]).store(&mut low);
         S::Ints::high_halves(sums[j], sums[j]).store(&mut high);

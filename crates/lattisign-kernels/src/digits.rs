@@ -68,7 +68,8 @@ impl Backend {
     fn cells(self, digits: &mut Poly) -> (&mut Poly, Poly) {
         debug_assert!(all_below(digits, P));
         let mut ends = Poly::default();
-        let (starts, next) = (&mut digits.0, &mut ends.0);
+        let starts = &mut digits.0;
+        let next = &mut ends.0;
         dispatch!(self, |simd| for at in offsets(simd) {
             let digit = simd.load(&starts[at..]);
             low(simd, digit).store(&mut starts[at..]);
@@ -81,8 +82,10 @@ impl Backend {
     pub fn sample_small(self, eta: i32, bytes: &[u8; SMALL_BYTES], poly: &mut Poly) {
         debug_assert!((1..1 << 14).contains(&eta));
         dispatch!(self, |simd| for at in pair_offsets(simd) {
-            let (words, mask) = (simd.load_bytes(&bytes[2 * at..]), simd.splat(0xffff));
-            let (range, eta) = (simd.splat(2 * eta + 1), simd.splat(eta));
+            let words = simd.load_bytes(&bytes[2 * at..]);
+            let mask = simd.splat(0xffff);
+            let range = simd.splat(2 * eta + 1);
+            let eta = simd.splat(eta);
             let even = (((words & mask) * range) >> 16) - eta;
             let odd = (((words >> 16 & mask) * range) >> 16) - eta;
             store_zipped(simd, even, odd, &mut poly.0[at..]);
@@ -93,7 +96,8 @@ impl Backend {
     pub fn hide_message(self, digits: &mut Poly, dither: &Poly, message: &[u8; N / 8]) {
         debug_assert!(all_below(digits, P) && all_below(dither, 8));
         dispatch!(self, |simd| for at in offsets(simd) {
-            let (c, t) = (simd.load(&digits.0[at..]), simd.load(&dither.0[at..]));
+            let c = simd.load(&digits.0[at..]);
+            let t = simd.load(&dither.0[at..]);
             let pad = divide_by_p(simd, (c << 3) + t + simd.splat(520));
             let two_bytes = u16::from_le_bytes(message.as_chunks().0[at / 16]);
             let bits = simd.spread_bits(u32::from(two_bytes) >> (at % 16));
@@ -183,7 +187,8 @@ fn pair_offsets<S: Simd>(_: S) -> impl Iterator<Item = usize> {
 #[inline(always)]
 fn store_zipped<S: Simd>(simd: S, even: S::Ints, odd: S::Ints, values: &mut [i32]) {
     let halves_in_turns = const {
-        let (mut indices, mut i) = ([0; MAX_WIDTH], 0);
+        let mut indices = [0; MAX_WIDTH];
+        let mut i = 0;
         while i < S::WIDTH {
             indices[i] = (i / 2 + i % 2 * S::WIDTH / 2) as i32;
             i += 1;

@@ -111,8 +111,8 @@ mod tests {
 
     #[test]
     fn every_size_near_the_edge_has_its_weight() {
-        let (gamma1, falling): (i32, Vec<_>) =
-            (1 << 19, (0..197).map(|depth| FULL_WEIGHT - 20 * depth).collect());
+        let gamma1: i32 = 1 << 19;
+        let falling: Vec<_> = (0..197).map(|depth| FULL_WEIGHT - 20 * depth).collect();
         let flattening: Vec<_> = falling.iter().map(|&weight| weight.max(3000)).collect();
         for band in [&falling[..], &flattening, &[0; 79], &[FULL_WEIGHT; 121]] {
             let weights = &EdgeWeights::new(gamma1, band);

@@ -10,7 +10,8 @@ const Q_INVERSE: i32 = Q.wrapping_pow((1 << 31) - 1);
 
 /// base^exponent mod q, in [0, q). For constants only.
 pub(crate) const fn power(base: i32, mut exponent: u32) -> i32 {
-    let (mut result, mut square) = (1, base as i64);
+    let mut result = 1;
+    let mut square = base as i64;
     while exponent > 0 {
         if exponent & 1 == 1 {
             result = result * square % Q as i64;

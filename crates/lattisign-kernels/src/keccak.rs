@@ -167,7 +167,8 @@ fn permute_active<K: KeccakLanes>(simd: K, states: &mut States, mut active: Lane
         let lowest = active.trailing_zeros() as usize;
         let around =
             |lanes: usize| (lowest / lanes * lanes, first_lanes(lanes) << (lowest / lanes * lanes));
-        let ((first, wide), (first_narrow, narrow)) = (around(K::LANES), around(K::Narrow::LANES));
+        let (first, wide) = around(K::LANES);
+        let (first_narrow, narrow) = around(K::Narrow::LANES);
         let group = active & wide;
         if K::Narrow::LANES < K::LANES && group & !narrow == 0 {
             permute(K::Narrow::from(simd), states, first_narrow);
@@ -192,7 +193,10 @@ fn permute<K: KeccakLanes>(simd: K, states: &mut States, lane: usize) {
 /// One round, on words indexed \[y\]\[x\].
 #[inline(always)]
 fn round<W: Words>(a: &[[W; 5]; 5], constant: W) -> [[W; 5]; 5] {
-    let (mut parity, mut theta, mut plane, mut out) = (a[0], a[0], a[0], *a);
+    let mut parity = a[0];
+    let mut theta = a[0];
+    let mut plane = a[0];
+    let mut out = *a;
     unroll!(5, |x| parity[x] = a[0][x] ^ a[1][x] ^ a[2][x] ^ a[3][x] ^ a[4][x]);
     unroll!(5, |x| theta[x] = parity[(x + 4) % 5] ^ parity[(x + 1) % 5].rotate_left(1));
     unroll!(5, |y| {
@@ -210,7 +214,9 @@ fn round<W: Words>(a: &[[W; 5]; 5], constant: W) -> [[W; 5]; 5] {
 /// FIPS 202, Algorithm 2.
 const RHO: [u32; 25] = {
     let mut offsets = [0; 25];
-    let (mut x, mut y, mut t) = (1, 0, 0);
+    let mut x = 1;
+    let mut y = 0;
+    let mut t = 0;
     while t < 24 {
         offsets[x + 5 * y] = (t + 1) * (t + 2) / 2 % 64;
         (x, y, t) = (y, (2 * x + 3 * y) % 5, t + 1);
@@ -221,7 +227,8 @@ const RHO: [u32; 25] = {
 /// FIPS 202, Algorithms 5 and 6.
 static ROUND_CONSTANTS: [u64; 24] = {
     let mut constants = [0; 24];
-    let (mut register, mut t) = (1u8, 0);
+    let mut register = 1u8;
+    let mut t = 0;
     while t < 7 * 24 {
         constants[t / 7] |= (register as u64 & 1) << ((1 << (t % 7)) - 1);
         register = register << 1 ^ ((register >> 7) * 0x71);

@@ -144,7 +144,8 @@ impl<S: Simd, const TILE: bool> Registers<S, TILE> {
         unroll!(8, |pair| if pair < Self::COUNT / 2 {
             let first = pair / gap * 2 * gap + pair % gap;
             let factors = twiddles.load::<S, LEN>(self.simd, (at + first * Self::STRIDE) / 2);
-            let (a, b) = (self.vectors[first], self.vectors[first + gap]);
+            let a = self.vectors[first];
+            let b = self.vectors[first + gap];
             (self.vectors[first], self.vectors[first + gap]) =
                 butterflies::<S, DIRECTION, LEN>(self.simd, a, b, factors);
         });
@@ -194,7 +195,8 @@ impl Twiddles {
         let mut by_butterfly = [[[0; N / 2]; 2]; LANE_LAYERS];
         let mut i = 0;
         while i < LANE_LAYERS * N / 2 {
-            let (layer, butterfly) = (i / (N / 2), i % (N / 2));
+            let layer = i / (N / 2);
+            let butterfly = i % (N / 2);
             let factor = by_block[(N / 2 + butterfly) >> layer];
             by_butterfly[layer][0][butterfly] = factor.value;
             by_butterfly[layer][1][butterfly] = factor.quotient;
@@ -218,7 +220,8 @@ impl Twiddles {
 #[inline(always)]
 pub(crate) fn to_lane_order<S: Simd>(simd: S, values: &[i32], out: &mut NttPoly) {
     for pair in 0..N / (2 * S::WIDTH) {
-        let (first, second) = (2 * pair * S::WIDTH, (2 * pair + 1) * S::WIDTH);
+        let first = 2 * pair * S::WIDTH;
+        let second = (2 * pair + 1) * S::WIDTH;
         let (even, odd) = simd.load(&values[first..]).unzip(simd.load(&values[second..]));
         even.store(&mut out.0[first..]);
         odd.store(&mut out.0[second..]);

@@ -126,7 +126,8 @@ fn unpack<S: Simd>(simd: S, packing: Packing, bytes: &[u8], poly: &mut Poly) {
 #[inline(always)]
 fn pack<S: Simd>(simd: S, packing: Packing, poly: &Poly, bytes: &mut [u8]) {
     let bytes = &mut bytes[..packing.bytes()];
-    let (mut bits, mut count) = (packing.bits, N / S::WIDTH);
+    let mut bits = packing.bits;
+    let mut count = N / S::WIDTH;
     let mut fields = [simd.splat(0); N / 8];
     for (i, at) in offsets(simd).enumerate() {
         fields[i] = packing.map(simd, simd.load(&poly.0[at..]));
@@ -140,7 +141,8 @@ fn pack<S: Simd>(simd: S, packing: Packing, poly: &Poly, bytes: &mut [u8]) {
         bits *= 2;
     }
 
-    let (one, width) = (simd.splat(1), simd.splat(bits as i32));
+    let one = simd.splat(1);
+    let width = simd.splat(bits as i32);
     let first = simd.load(&FIRST_FIELD[bits as usize - 17]);
     let skipped = (simd.load(&LANE_INDICES) << 5) - first * width;
     for (i, fields) in fields[..count].iter().enumerate() {
@@ -162,7 +164,8 @@ static FIRST_FIELD: [[i32; MAX_WIDTH]; 16] = {
     let mut table = [[0; MAX_WIDTH]; 16];
     let mut i = 0;
     while i < 16 * MAX_WIDTH {
-        let (row, word) = (i / MAX_WIDTH, i % MAX_WIDTH);
+        let row = i / MAX_WIDTH;
+        let word = i % MAX_WIDTH;
         table[row][word] = (32 * word / (17 + row)) as i32;
         i += 1;
     }

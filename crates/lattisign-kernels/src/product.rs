@@ -35,8 +35,10 @@ impl Backend {
     pub fn multiply(self, fixed: &Multiplier, poly: &NttPoly, out: &mut NttPoly) {
         debug_assert!(within(&poly.0, NTT_BOUND));
         dispatch!(self, |simd| for at in offsets(simd) {
-            let (a, b) = (simd.load(&fixed.0.0[at..]), simd.load(&poly.0[at..]));
-            let (even, odd) = (a.mul_even(b), a.odd_to_even().mul_even(b.odd_to_even()));
+            let a = simd.load(&fixed.0.0[at..]);
+            let b = simd.load(&poly.0[at..]);
+            let even = a.mul_even(b);
+            let odd = a.odd_to_even().mul_even(b.odd_to_even());
             montgomery_reduce(simd, even, odd).store(&mut out.0[at..]);
         })
     }
@@ -73,8 +75,8 @@ impl Matrix {
     pub fn set(&mut self, row: usize, column: usize, entry: &NttPoly) {
         assert!(row < self.rows && column < self.columns);
         debug_assert!(within(&entry.0, NTT_BOUND));
-        let (lines, stride) =
-            (&mut self.lines[row * self.columns + column..], self.rows * self.columns);
+        let lines = &mut self.lines[row * self.columns + column..];
+        let stride = self.rows * self.columns;
         dispatch!(self.backend, |simd| for at in offsets(simd) {
             let line = &mut lines[at / MAX_WIDTH * stride];
             let scaled = scale(simd, simd.load(&entry.0[at..]), SCALE.splat(simd));
@@ -116,10 +118,13 @@ impl Matrix {
     }
 
     fn multiply_by<const LEN: usize>(&self, vector: &[NttPoly], out: &mut [NttPoly]) {
-        let (vector, lines) = (&vector[..LEN], &*self.lines);
-        let (rows, columns) = (self.rows, self.columns);
+        let vector = &vector[..LEN];
+        let lines = &*self.lines;
+        let rows = self.rows;
+        let columns = self.columns;
         dispatch!(self.backend, |simd| for at in offsets(simd) {
-            let (mut even, mut odd) = ([simd.splat(0); LEN], [simd.splat(0); LEN]);
+            let mut even = [simd.splat(0); LEN];
+            let mut odd = [simd.splat(0); LEN];
             for column in 0..LEN {
                 even[column] = simd.load(&vector[column].0[at..]);
                 odd[column] = even[column].odd_to_even();
@@ -127,7 +132,8 @@ impl Matrix {
             let mut lines = &lines[at / MAX_WIDTH * rows * columns..];
             for sum in out.iter_mut() {
                 let row = &lines[..LEN];
-                let (mut row_even, mut row_odd) = (even, odd);
+                let mut row_even = even;
+                let mut row_odd = odd;
                 for column in 0..LEN {
                     row_even[column] = simd.load(&row[column].0[at % MAX_WIDTH..]);
                     row_odd[column] = row_even[column].odd_to_even();

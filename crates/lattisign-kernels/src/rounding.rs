@@ -145,7 +145,8 @@ impl Backend {
         dispatch!(self, |simd| {
             let mut hints = Hints::default();
             for at in offsets(simd) {
-                let (high, low) = (simd.load(&w1.0[at..]), simd.load(&low.0[at..]));
+                let high = simd.load(&w1.0[at..]);
+                let low = simd.load(&low.0[at..]);
                 // Low bits lie in (−γ2, γ2], and reach −γ2 only where the high bits are 0.
                 let least = simd.splat(-gamma2.value()) - ((simd.splat(0) - high) >> 31);
                 let outside = (simd.splat(gamma2.value()) - low) | (low - least);

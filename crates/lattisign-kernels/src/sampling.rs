@@ -239,7 +239,9 @@ impl Ball {
         if i < N {
             return false;
         }
-        (self.signs, self.count, *c) = (None, 0, Poly::default());
+        self.signs = None;
+        self.count = 0;
+        *c = Poly::default();
         for i in N - tau..N {
             let j = usize::from(self.targets[i % MAX_TAU]);
             c.0[i] = c.0[j];

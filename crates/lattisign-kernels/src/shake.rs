@@ -138,7 +138,8 @@ impl Backend {
         let mut staging = [[0; RATE]; MAX_LANES];
         let mut jobs = jobs.fuse();
         loop {
-            let (mut active, mut absorbing): (LaneSet, _) = (0, 0);
+            let mut active: LaneSet = 0;
+            let mut absorbing = 0;
             let mut rows: [&[u8]; MAX_LANES] = [&[0; RATE_128]; MAX_LANES];
             for (i, (lane, staging)) in lanes.iter_mut().zip(&mut staging).enumerate() {
                 if lane.is_none() {

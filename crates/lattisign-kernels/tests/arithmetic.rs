@@ -31,7 +31,8 @@ fn product(backend: Backend, row: &[Poly], vector: &[Poly]) -> Poly {
         matrix.set(2, column, &ntt(backend, &row[column % row.len()]));
     }
     let vector: Vec<_> = vector.iter().map(|poly| ntt(backend, poly)).collect();
-    let (mut products, mut out) = ([NttPoly::default(); 3], Poly::default());
+    let mut products = [NttPoly::default(); 3];
+    let mut out = Poly::default();
     matrix.multiply(&vector, &mut products);
     backend.inverse_ntt(&products[2], &mut out);
     out
@@ -95,7 +96,8 @@ fn sums_are_reduced() {
     let mut rng = rng();
     for backend in backends() {
         for bound in [1 << 19, Q as i32, 1 << 29] {
-            let (a, b) = (random_poly(&mut rng, bound), random_poly(&mut rng, bound));
+            let a = random_poly(&mut rng, bound);
+            let b = random_poly(&mut rng, bound);
             let mut sum = a;
             backend.add(&mut sum, &b);
             for i in 0..N {

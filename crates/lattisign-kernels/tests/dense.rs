@@ -17,7 +17,8 @@ fn products_are_exact() {
     for (rows, columns) in
         (0..8).flat_map(|rows| (0..70).chain([1584]).map(move |columns| (rows, columns)))
     {
-        let (mut wide, mut short) = (Dense::new(rows, columns), Dense::new(rows, columns));
+        let mut wide = Dense::new(rows, columns);
+        let mut short = Dense::new(rows, columns);
         for row in 0..rows {
             wide.row_mut(row).fill_with(&mut entry);
             short.row_mut(row).fill_with(|| (entry() >> 16) as i16);
@@ -25,13 +26,15 @@ fn products_are_exact() {
         let x: Vec<_> = (0..columns).map(|_| entry()).collect();
         let short_x: Vec<_> = x.iter().map(|x| (x >> 16) as i16).collect();
         for backend in backends() {
-            let (mut sums, mut exact, mut wrapped) = (vec![7; rows], vec![7; rows], vec![7; rows]);
+            let mut sums = vec![7; rows];
+            let mut exact = vec![7; rows];
+            let mut wrapped = vec![7; rows];
             backend.multiply_dense(&wide, &x, &mut sums);
             backend.multiply_short(&short, &short_x, &mut exact);
             backend.multiply_wrapping(&short, &short_x, &mut wrapped);
             for row in 0..rows {
-                let (expected, of_short) =
-                    (dot(wide.row(row), &x) as i64, dot(short.row(row), &short_x));
+                let expected = dot(wide.row(row), &x) as i64;
+                let of_short = dot(short.row(row), &short_x);
                 assert_eq!((sums[row], backend.dot(wide.row(row), &x)), (expected, expected));
                 assert_eq!((exact[row], wrapped[row]), (of_short as i64, of_short as i16));
             }

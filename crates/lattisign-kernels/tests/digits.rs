@@ -93,7 +93,8 @@ fn pad_on_every_input() {
     let mut rng = rng();
     for backend in backends() {
         for (digits, shift) in covering(0..P).flat_map(|c| (0..8).map(move |shift| (c, shift))) {
-            let (dither, message) = (poly(|i| (i as i32 + shift) % 8), rng.random::<[u8; 32]>());
+            let dither = poly(|i| (i as i32 + shift) % 8);
+            let message = rng.random::<[u8; 32]>();
             for message in [message, message.map(|byte| !byte)] {
                 let pad =
                     |i: usize| (8 * i64::from(digits.0[i]) + i64::from(dither.0[i]) + 520) / P;
@@ -133,7 +134,8 @@ fn bytes_of(groups: &[i64; N / 4]) -> [u8; PACKED_DIGITS] {
 
 #[test]
 fn groups_pack_and_unpack_in_base_p() {
-    let (mut rng, backends) = (rng(), backends());
+    let mut rng = rng();
+    let backends = backends();
     let edges = [0, 1, P - 1, P, P * P - 1, P * P, P.pow(4) - 1, P.pow(4), (1 << 49) - 1];
     // Every multiple of p, and the value before it, in each half of a group.
     let steps = (1..P).flat_map(|c| [c * P - 1, c * P]).map(|pair| pair * (P * P + 1));
@@ -142,9 +144,11 @@ fn groups_pack_and_unpack_in_base_p() {
         (0..500).map(|_| std::array::from_fn(|_| rng.random_range(0..1 << 49))).collect();
     for groups in chosen.chain(random) {
         let expected = poly(|i| (groups[i / 4] / P.pow(i as u32 % 4) % P) as i32);
-        let (given, canonical) = (bytes_of(&groups), bytes_of(&groups.map(|g| g % P.pow(4))));
+        let given = bytes_of(&groups);
+        let canonical = bytes_of(&groups.map(|g| g % P.pow(4)));
         for backend in &backends {
-            let (mut digits, mut packed) = (Poly::default(), [0xaa; PACKED_DIGITS]);
+            let mut digits = Poly::default();
+            let mut packed = [0xaa; PACKED_DIGITS];
             backend.unpack_digits(&given, &mut digits);
             backend.pack_digits(&expected, &mut packed);
             assert_eq!((digits.0, packed), (expected.0, canonical));

@@ -20,7 +20,8 @@ fn every_width_matches_the_bit_string() {
             ];
             for (packing, expected) in forms {
                 for backend in backends() {
-                    let (mut unpacked, mut packed) = (Poly::default(), vec![0xa5; len]);
+                    let mut unpacked = Poly::default();
+                    let mut packed = vec![0xa5; len];
                     backend.unpack(packing, &bytes, &mut unpacked);
                     backend.pack(packing, &expected, &mut packed);
                     assert_eq!(unpacked.0, expected.0, "{backend:?}, {bits} bits");

@@ -25,7 +25,8 @@ fn decompose(r: i64, gamma2: i64) -> (i32, i32) {
 }
 
 fn flags(hints: &Hints) -> [bool; N] {
-    let (mut indices, mut flags) = ([0; N], [false; N]);
+    let mut indices = [0; N];
+    let mut flags = [false; N];
     let count = hints.write_indices_vartime(&mut indices);
     assert!(count == hints.count() && indices[..count].is_sorted());
     indices[..count].iter().for_each(|&index| flags[usize::from(index)] = true);

@@ -22,7 +22,8 @@ fn a_stream_is_right_for_every_length_and_split() {
         let expected = expected(&input[..len], len + 1);
         for backend in backends() {
             for split in 0..=len {
-                let (mut shake, mut output) = (Shake256::new(backend), vec![0; len + 1]);
+                let mut shake = Shake256::new(backend);
+                let mut output = vec![0; len + 1];
                 shake.update(&input[..split]);
                 shake.update(&input[split..len]);
                 shake.finish(&mut output);

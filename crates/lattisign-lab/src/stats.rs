@@ -43,8 +43,8 @@ impl Estimate {
 
     /// `self / other`, for independent estimates with small errors.
     pub fn over(self, other: Self) -> Self {
-        let (ratio, relative) =
-            (self.value / other.value, |x: Self| (x.high - x.low) / 2.0 / x.value);
+        let ratio = self.value / other.value;
+        let relative = |x: Self| (x.high - x.low) / 2.0 / x.value;
         Self::within(ratio, ratio * relative(self).hypot(relative(other)))
     }
 
@@ -56,7 +56,8 @@ impl Estimate {
 
     /// Through a function that only rises or only falls.
     pub fn map(self, f: impl Fn(f64) -> f64) -> Self {
-        let (a, b) = (f(self.low), f(self.high));
+        let a = f(self.low);
+        let b = f(self.high);
         Self { value: f(self.value), low: a.min(b), high: a.max(b) }
     }
 

@@ -40,8 +40,9 @@ fn strategy() -> impl TypedValueParser<Value = Strategy> {
 
 impl Trial {
     pub fn run(&self, lab: &Lab) -> Result<()> {
-        let (algorithm, backend, paper) =
-            (self.algorithm, lab.fastest(), Plan::paper(self.algorithm));
+        let algorithm = self.algorithm;
+        let backend = lab.fastest();
+        let paper = Plan::paper(self.algorithm);
         let plan = Plan {
             width: self.p.unwrap_or(paper.width),
             strategy: self.strategy,

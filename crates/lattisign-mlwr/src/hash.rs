@@ -42,8 +42,8 @@ impl Scheme {
 
     /// Room for `count` inputs of `len` bytes, each after its tag.
     pub(crate) fn inputs(self, purpose: Purpose, count: usize, len: usize) -> Inputs {
-        let (stride, tag) =
-            (TAG_LEN + len, [b'M', b'L', b'W', b'R', b'1', self.set.id(), purpose as u8]);
+        let stride = TAG_LEN + len;
+        let tag = [b'M', b'L', b'W', b'R', b'1', self.set.id(), purpose as u8];
         let mut bytes = Wiped::new(count * stride);
         (0..count).for_each(|index| bytes[index * stride..][..TAG_LEN].copy_from_slice(&tag));
         Inputs { backend: self.backend, bytes, stride }

@@ -62,7 +62,8 @@ impl DecryptionKey {
 
     /// Any ciphertext of the right length decrypts to 32 bytes.
     pub fn decrypt(&self, ciphertext: impl AsRef<[u8]>) -> Result<Zeroizing<Vec<u8>>, Error> {
-        let (ciphertext, mut message) = (ciphertext.as_ref(), Zeroizing::new(vec![0; 32]));
+        let ciphertext = ciphertext.as_ref();
+        let mut message = Zeroizing::new(vec![0; 32]);
         self.public.0.check_length(0, ciphertext)?;
         with_wiped_stack(|| {
             self.private.decrypt(

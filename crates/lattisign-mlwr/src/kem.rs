@@ -175,12 +175,14 @@ impl DecapsulationKey {
     }
 
     fn decaps(&self, ciphertexts: &[&[u8]]) -> Vec<SharedKey> {
-        let (slots, len) =
-            (ciphertexts.len().min(MAX_LANES), self.parameter_set().ciphertext_len());
-        let (scheme, z) = (self.public.public.scheme, &self.seed[SEED_LEN..]);
+        let slots = ciphertexts.len().min(MAX_LANES);
+        let len = self.parameter_set().ciphertext_len();
+        let scheme = self.public.public.scheme;
+        let z = &self.seed[SEED_LEN..];
         let mut lanes = Encapsulator::new(&self.public, slots);
         let mut rejection_inputs = scheme.inputs(Purpose::Rejection, slots, 2 * SEED_LEN + len);
-        let (mut room, mut again) = (self.private.room(), Wiped::new(len));
+        let mut room = self.private.room();
+        let mut again = Wiped::new(len);
         let [mut messages, mut rejections] = [[[0; SEED_LEN]; MAX_LANES]; 2];
 
         let mut keys = Vec::with_capacity(ciphertexts.len());

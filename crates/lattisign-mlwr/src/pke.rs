@@ -40,12 +40,14 @@ impl PublicKey {
     }
 
     fn prepare(scheme: Scheme, bytes: Box<[u8]>, a: &[NttPoly], mut b: Vec<Poly>) -> Self {
-        let (backend, k) = (scheme.backend, scheme.set.rank());
+        let backend = scheme.backend;
+        let k = scheme.set.rank();
         let mut seeds = scheme.inputs(Purpose::Spread, k, SEED_LEN + 1);
         (0..k).for_each(|i| seeds.set(i, &[&bytes[k * PACKED_DIGITS..], &[i as u8]]));
         backend.spread_digits(&seeds.bytes, seeds.stride, &mut b);
 
-        let (mut matrix, mut spread) = (Matrix::new(backend, k + 1, k), NttPoly::default());
+        let mut matrix = Matrix::new(backend, k + 1, k);
+        let mut spread = NttPoly::default();
         for (i, b) in b.iter().enumerate() {
             (0..k).for_each(|j| matrix.set(j, i, &a[i * k + j]));
             backend.ntt(b, &mut spread);
@@ -55,7 +57,8 @@ impl PublicKey {
     }
 
     pub(crate) fn check_length(&self, index: usize, ciphertext: &[u8]) -> Result<(), Error> {
-        let (set, actual) = (self.scheme.set, ciphertext.len());
+        let set = self.scheme.set;
+        let actual = ciphertext.len();
         let fits = actual == set.ciphertext_len();
         fits.then_some(()).ok_or(Error::CiphertextLength { parameter_set: set, index, actual })
     }
@@ -100,7 +103,8 @@ impl SmallVectors {
 
     /// The NTT of one slot's vector.
     fn take(&mut self, slot: usize) -> &[NttPoly] {
-        let (Scheme { set, backend }, mut small) = (self.scheme, Poly::default());
+        let Scheme { set, backend } = self.scheme;
+        let mut small = Poly::default();
         let streams = &self.streams.as_chunks().0[slot * set.rank()..];
         for (stream, transformed) in streams.iter().zip(self.vector.iter_mut()) {
             backend.sample_small(set.eta(), stream, &mut small);
@@ -125,10 +129,12 @@ impl Drop for PrivateKey {
 
 /// PKE.KeyGen.
 pub(crate) fn generate(scheme: Scheme, d: &Seed) -> (PublicKey, PrivateKey) {
-    let (Scheme { set, backend }, k) = (scheme, scheme.set.rank());
+    let Scheme { set, backend } = scheme;
+    let k = scheme.set.rank();
     let mut seeds = [[0; SEED_LEN]; 2];
     scheme.hash(Purpose::KeySeeds, &[d], seeds.as_flattened_mut());
-    let (rho, sigma) = (declassify(seeds[0], "ρ is part of the public key"), &seeds[1]);
+    let rho = declassify(seeds[0], "ρ is part of the public key");
+    let sigma = &seeds[1];
 
     let mut small = SmallVectors::new(scheme, Purpose::Secret, 1);
     small.seed(0, sigma);
@@ -137,7 +143,8 @@ pub(crate) fn generate(scheme: Scheme, d: &Seed) -> (PublicKey, PrivateKey) {
     small.take(0).iter().enumerate().for_each(|(i, s)| private.secret.set(0, i, s));
 
     let a = expand_matrix(scheme, &rho);
-    let (mut b, mut bytes) = (vec![Poly::default(); k], vec![0; set.public_key_len()]);
+    let mut b = vec![Poly::default(); k];
+    let mut bytes = vec![0; set.public_key_len()];
     let (packed, tail) = bytes.as_chunks_mut();
     tail.copy_from_slice(&rho);
     for (i, (b, packed)) in b.iter_mut().zip(packed).enumerate() {
@@ -152,7 +159,8 @@ pub(crate) fn generate(scheme: Scheme, d: &Seed) -> (PublicKey, PrivateKey) {
 impl PrivateKey {
     /// Dot(`vector`, NTT(s)).
     fn dot(&self, vector: &[NttPoly]) -> Poly {
-        let (mut product, mut result) = ([NttPoly::default()], Poly::default());
+        let mut product = [NttPoly::default()];
+        let mut result = Poly::default();
         self.secret.multiply(vector, &mut product);
         self.scheme.backend.inverse_ntt(&product[0], &mut result);
         result
@@ -160,7 +168,8 @@ impl PrivateKey {
 
     /// v, and the x that hides the message in it. `room` holds a vector.
     pub(crate) fn open(&self, ciphertext: &[u8], room: &mut [NttPoly]) -> (Poly, Poly) {
-        let (backend, mut poly) = (self.scheme.backend, Poly::default());
+        let backend = self.scheme.backend;
+        let mut poly = Poly::default();
         let (u, v) = ciphertext.as_chunks();
         for (packed, transformed) in u.iter().zip(room.iter_mut()) {
             backend.unpack_digits(packed, &mut poly);
@@ -221,7 +230,8 @@ impl<'a> Encryptor<'a> {
         self.key.matrix.multiply(self.ephemerals.take(slot), &mut self.products);
 
         let (u, v) = ciphertext.as_chunks_mut();
-        let (mut digits, mut dither) = (Poly::default(), Poly::default());
+        let mut digits = Poly::default();
+        let mut dither = Poly::default();
         for (row, product) in self.products.iter().enumerate() {
             backend.inverse_ntt(product, &mut digits);
             backend.round_to_digits(&mut digits);

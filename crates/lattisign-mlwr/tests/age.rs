@@ -74,7 +74,8 @@ fn pasted_armour_opens() {
 
 #[test]
 fn endless_input_is_refused_and_the_most_recipients_fit() {
-    let (identities, start) = ([identity(4, 1)], &b"age-encryption.org/v1\n"[..]);
+    let identities = [identity(4, 1)];
+    let start = &b"age-encryption.org/v1\n"[..];
     assert_eq!(open(&identities, io::repeat(b'a')), Err(Refusal::NotAge));
     for filler in [b'a', b'\n'] {
         assert_eq!(
@@ -149,11 +150,13 @@ fn a_malformed_stanza_of_ours_is_an_error_and_any_other_is_skipped() {
 
 #[test]
 fn key_files_load_as_editors_leave_them() {
-    let (identity, hrp) = (identity(3, 1), Hrp::parse("AGE-PLUGIN-LATTISIGN-").unwrap());
+    let identity = identity(3, 1);
+    let hrp = Hrp::parse("AGE-PLUGIN-LATTISIGN-").unwrap();
     let line = |id: u8, len| {
         bech32::encode_upper::<Bech32>(hrp, &[vec![id], vec![1; len]].concat()).unwrap()
     };
-    let (private, public) = (identity.to_key_file().to_string(), identity.recipient().to_string());
+    let private = identity.to_key_file().to_string();
+    let public = identity.recipient().to_string();
     assert!(
         private.ends_with(&format!("{public}\n{}\n", line(3, 32)))
             && public.starts_with("age1lattisign1")

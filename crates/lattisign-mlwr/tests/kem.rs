@@ -39,13 +39,15 @@ fn shake256<const LEN: usize>(pieces: &[&[u8]]) -> [u8; LEN] {
 #[test]
 fn known_answers() {
     for (backend, set) in settings() {
-        let (vectors, mut cases) = (vectors(set), 0);
+        let vectors = vectors(set);
+        let mut cases = 0;
         assert!(
             vectors["ek_len"] == set.public_key_len() && vectors["ct_len"] == set.ciphertext_len()
         );
         for case in vectors["pke"].as_array().unwrap() {
             let key = internals::bare_from_seed(backend, set, &array(&case["d"]));
-            let (message, coins) = (array(&case["m"]), array(&case["coins"]));
+            let message = array(&case["m"]);
+            let coins = array(&case["coins"]);
             assert_eq!(key.encryption_key().as_bytes(), bytes(&case["ek"]));
             for public in
                 [key.encryption_key(), &EncryptionKey::from_bytes(set, bytes(&case["ek"])).unwrap()]
@@ -120,7 +122,8 @@ fn a_batch_equals_single_calls() {
 #[test]
 fn each_changed_bit_gives_the_rejection_key() {
     for (backend, set) in settings() {
-        let (id, seed) = (set as u8, std::array::from_fn(|i| i as u8));
+        let id = set as u8;
+        let seed = std::array::from_fn(|i| i as u8);
         let key = internals::from_seed(backend, set, &seed);
         let public = key.encapsulation_key();
         let digest = shake256::<32>(&[b"MLWR1", &[id, 6], public.as_bytes()]);

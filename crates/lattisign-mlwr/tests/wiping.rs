@@ -22,11 +22,14 @@ fn hash(purpose: u8, pieces: &[&[u8]]) -> [u8; 64] {
 fn no_secret_is_left() {
     for backend in backends() {
         let generate = || internals::from_seed(backend, ParameterSet::P4, SEED);
-        let (key, public) = (generate(), generate().encapsulation_key());
+        let key = generate();
+        let public = generate().encapsulation_key();
         let encapsulate = || internals::encapsulate_with(&public, &[MESSAGE; 9]).1;
-        let (ciphertexts, seeds) = (encapsulate(), hash(0, &[&SEED[..32]]));
+        let ciphertexts = encapsulate();
+        let seeds = hash(0, &[&SEED[..32]]);
         let derived = hash(7, &[&MESSAGE, &hash(6, &[public.as_bytes()])[..32]]);
-        let (sigma, (shared, coins)) = (&seeds[32..], derived.split_at(32));
+        let sigma = &seeds[32..];
+        let (shared, coins) = derived.split_at(32);
         let streams = [hash(2, &[sigma, &[0]]), hash(4, &[coins, &[0]]), hash(5, &[coins])];
         let secrets = [
             SEED,
@@ -64,8 +67,8 @@ fn no_secret_is_left() {
 #[test]
 fn an_identity_leaves_nothing_on_the_heap() {
     let bytes = [&[4], &SEED[..32]].concat();
-    let (file, expanded) =
-        (Identity::from_bytes(&bytes).unwrap().to_key_file(), hash(9, &[&SEED[..32]]));
+    let file = Identity::from_bytes(&bytes).unwrap().to_key_file();
+    let expanded = hash(9, &[&SEED[..32]]);
     let freed = freed_by(|| {
         let identity = &lattisign_mlwr::age::read_identities(file.as_bytes()).unwrap()[0];
         let stanza = identity.recipient().wrap(MESSAGE.first_chunk().unwrap()).unwrap();

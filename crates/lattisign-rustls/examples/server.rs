@@ -39,10 +39,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         .with_client_cert_verifier(clients)
         .with_single_cert(chain, PrivateKeyDer::from_pem_file(key)?)?;
 
-    let (config, listener) = (Arc::new(config), TcpListener::bind(address)?);
+    let config = Arc::new(config);
+    let listener = TcpListener::bind(address)?;
     println!("listening on {}", listener.local_addr()?);
     loop {
-        let (connection, socket) = (ServerConnection::new(config.clone())?, listener.accept()?.0);
+        let connection = ServerConnection::new(config.clone())?;
+        let socket = listener.accept()?.0;
         std::thread::spawn(|| greet(connection, socket).inspect_err(|error| eprintln!("{error}")));
     }
 }

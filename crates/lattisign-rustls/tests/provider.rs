@@ -22,7 +22,8 @@ fn signatures_cross_with_another_implementation() {
     let ours = key.choose_scheme(&[0x0905.into()]).unwrap().sign(b"m").unwrap();
     assert!(public.verify(b"m", ours[..].try_into().unwrap(), b""));
 
-    let (public, theirs) = (public.into_bytes(), private.try_sign(b"m", b"").unwrap());
+    let public = public.into_bytes();
+    let theirs = private.try_sign(b"m", b"").unwrap();
     assert!(ML_DSA_65.verify_signature(&public, b"m", &theirs).is_ok());
     assert!(ML_DSA_65.verify_signature(&public, b"n", &theirs).is_err());
     assert!(ML_DSA_44.verify_signature(&public, b"m", &theirs).is_err());

@@ -27,7 +27,8 @@ pub(crate) fn expand_a(params: &Params, rho: &[u8], matrix: &mut Matrix, passeng
         seed[..SEED_LEN].copy_from_slice(rho);
         seed[SEED_LEN..].copy_from_slice(&place.map(|index| index as u8));
     }
-    let (backend, count) = (matrix.backend(), params.k * params.l);
+    let backend = matrix.backend();
+    let count = params.k * params.l;
     backend.sample_uniform_each(
         seeds.as_flattened(),
         SEED_LEN + 2,
@@ -42,7 +43,9 @@ pub(crate) fn expand_a(params: &Params, rho: &[u8], matrix: &mut Matrix, passeng
 
 /// Fills the last column from a public key.
 pub(crate) fn expand_t1(params: &Params, public_key: &[u8], matrix: &mut Matrix) {
-    let (backend, mut t1, mut t1_hat) = (matrix.backend(), Poly::default(), NttPoly::default());
+    let backend = matrix.backend();
+    let mut t1 = Poly::default();
+    let mut t1_hat = NttPoly::default();
     for (row, packed) in public_key[SEED_LEN..].chunks_exact(T1.bytes()).enumerate() {
         backend.unpack(T1, packed, &mut t1);
         t1.scale(-(1 << D));

@@ -19,7 +19,8 @@ pub(crate) fn pack(params: &Params, hints: &[Hints], bytes: &mut [u8]) {
 pub(crate) fn unpack(params: &Params, bytes: &[u8]) -> Option<[Hints; MAX_K]> {
     let (indices, ends) = bytes.split_at(params.omega);
     // One loop over all the hints spares a mispredicted branch for each row.
-    let (mut rows_ending, mut count) = ([0u8; MAX_OMEGA + 1], 0);
+    let mut rows_ending = [0u8; MAX_OMEGA + 1];
+    let mut count = 0;
     for end in ends.iter().map(|&end| usize::from(end)) {
         if end < count || end > params.omega {
             return None;
@@ -28,7 +29,9 @@ pub(crate) fn unpack(params: &Params, bytes: &[u8]) -> Option<[Hints; MAX_K]> {
         count = end;
     }
     let (indices, padding) = indices.split_at(count);
-    let (mut hints, mut row, mut least) = ([Hints::default(); MAX_K], 0, 0);
+    let mut hints = [Hints::default(); MAX_K];
+    let mut row = 0;
+    let mut least = 0;
     for (&index, &ending) in indices.iter().zip(&rows_ending) {
         row += usize::from(ending);
         let place = row * N + usize::from(index);

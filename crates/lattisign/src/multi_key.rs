@@ -23,7 +23,8 @@ use crate::{Algorithm, Error, Prehash, Verdicts, backend};
 ///
 /// let alice = SigningKey::generate(Algorithm::MlDsa65)?;
 /// let bob = SigningKey::generate(Algorithm::MlDsa65)?;
-/// let (a, b) = (alice.verifying_key(), bob.verifying_key());
+/// let a = alice.verifying_key();
+/// let b = bob.verifying_key();
 ///
 /// let verdicts = MultiKeyVerifier::new(Algorithm::MlDsa65)?.verify_batch(
 ///     [a.as_bytes(), b.as_bytes(), a.as_bytes()],
@@ -99,7 +100,8 @@ impl MultiKeyVerifier {
         if signatures.len() != count {
             return Err(Error::CountMismatch { messages: count, signatures: signatures.len() });
         }
-        let (backend, params) = (self.framing.backend, self.framing.algorithm.params());
+        let backend = self.framing.backend;
+        let params = self.framing.algorithm.params();
         let hashes = hash_each(backend, |_| &[], keys, self.threads);
         let trs: Vec<_> = hashes.iter().map(|hash| &hash[..params.tr_len]).collect();
         let mus = self.framing.mus(&trs, messages, self.threads);

@@ -102,7 +102,9 @@ impl<'a, R: Recipe> Round<'a, R> {
 
     /// w = A·y, split into w0 and w1 (lines 12 and 13).
     fn commit(&mut self, slots: Range<usize>) {
-        let (params, backend, poly) = (self.params, self.backend, &mut self.polys[0]);
+        let params = self.params;
+        let backend = self.backend;
+        let poly = &mut self.polys[0];
         let transformed = &mut self.transformed[..slots.len() * (params.l + params.k)];
         let (y_hat, w_hat) = transformed.split_at_mut(slots.len() * params.l);
         for (index, y_hat) in (slots.start * params.l..).zip(y_hat.iter_mut()) {
@@ -132,7 +134,8 @@ impl<'a, R: Recipe> Round<'a, R> {
 
     /// c̃ and c (lines 15 and 16).
     fn challenge(&mut self, count: usize) {
-        let (params, backend) = (self.params, self.backend);
+        let params = self.params;
+        let backend = self.backend;
         let seeds = &mut self.challenge_seeds[..count * params.c_tilde_len];
         backend.shake256_each(
             count,
@@ -152,7 +155,8 @@ impl<'a, R: Recipe> Round<'a, R> {
 
     /// Finishes the attempt in `slot` (lines 17 to 33). Writes `signature` only if it succeeds.
     pub(crate) fn respond(&mut self, slot: usize, signature: &mut [u8]) -> bool {
-        let (params, backend) = (self.params, self.backend);
+        let params = self.params;
+        let backend = self.backend;
         let [c_hat, product, ..] = &mut *self.transformed else { unreachable!("l + k > 2") };
         let [scratch, z @ ..] = &mut *self.polys else { unreachable!("l + 1 > 0") };
         backend.ntt(&self.challenges[slot], c_hat);
@@ -177,7 +181,8 @@ impl<'a, R: Recipe> Round<'a, R> {
                 let (sum, bound) = match r0.get_mut(i) {
                     Some(r0) => (r0, params.r0_bound()),
                     None => {
-                        let (i, packing) = (i - params.k, params.z_packing());
+                        let i = i - params.k;
+                        let packing = params.z_packing();
                         backend.unpack(packing, part(mask, i, packing.bytes()), &mut z[i]);
                         (&mut z[i], params.z_bound())
                     }
@@ -191,7 +196,8 @@ impl<'a, R: Recipe> Round<'a, R> {
                 "each polynomial fails with a chance that is the same for every key",
             )
         };
-        let (k, end) = (params.k, params.k + params.l);
+        let k = params.k;
+        let end = params.k + params.l;
         let accepted = match self.recipe.early_eval() {
             // One polynomial at a time. r0 fails more often, so it leads.
             true => (0..end).all(|i| passes(i..i + 1)),

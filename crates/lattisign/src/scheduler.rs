@@ -40,7 +40,8 @@ impl Batch<'_> {
         signatures: &mut [u8],
         threads: Threads,
     ) -> Result<(), Error> {
-        let (count, len) = (self.mus.len(), self.key.public.algorithm().signature_len());
+        let count = self.mus.len();
+        let len = self.key.public.algorithm().signature_len();
         let mut mask_seeds = Wiped::new(count * DIGEST_LEN);
         let team = threads.team(count, count / MESSAGES_PER_THREAD);
         let chunks = (parts(self.mus, team.grain).zip(parts(self.rnds, team.grain * SEED_LEN)))
@@ -62,7 +63,8 @@ impl Batch<'_> {
         // Deterministic Dilithium has no rnd. To hedge it, we do as ML-DSA does.
         let rnd_len =
             if self.hedged || self.key.public.algorithm().is_ml_dsa() { SEED_LEN } else { 0 };
-        let (count, len) = (self.mus.len(), SEED_LEN + rnd_len + DIGEST_LEN);
+        let count = self.mus.len();
+        let len = SEED_LEN + rnd_len + DIGEST_LEN;
         let mut inputs = Wiped::new(count * len);
         for (i, mu) in self.mus.iter().enumerate() {
             let input = part_mut(&mut inputs, i, len);
@@ -113,7 +115,8 @@ pub(crate) fn run(
     arrivals: impl Iterator<Item: Job>,
 ) -> Result<(), Error> {
     let l = key.public.algorithm().params().l as u16;
-    let (width, lookahead) = (recipe.width(key.public.0.backend), recipe.lookahead());
+    let width = recipe.width(key.public.0.backend);
+    let lookahead = recipe.lookahead();
     let mut arrivals = arrivals.enumerate().map(|(place, job)| Waiting { job, place, attempts: 0 });
     let mut list: Vec<_> = arrivals.by_ref().take(width).collect();
     // A short list spares the cost of clearing and wiping slots that it would not use.

@@ -212,7 +212,8 @@ impl PrivateKey {
 
         public[..SEED_LEN].copy_from_slice(rho);
         declassify_all(&mut public, "this is the public key");
-        let (mut shake, mut hash) = (Shake256::new(backend), [0; DIGEST_LEN]);
+        let mut shake = Shake256::new(backend);
+        let mut hash = [0; DIGEST_LEN];
         shake.update(&public);
         shake.finish(&mut hash);
         let public = VerifyingKey::complete(algorithm, public.into(), hash, matrix);
@@ -238,7 +239,8 @@ impl PrivateKey {
 fn pair_up(backend: Backend, s1: &[Poly], s2: &[Poly]) -> Wiped<Multiplier> {
     let mut pairs = Wiped::new((s2.len() + s1.len()).div_ceil(2));
     let (negated, plain) = pairs.split_at_mut(s2.len() / 2); // k is even
-    let (mut pair, zero) = (Poly::default(), Poly::default());
+    let mut pair = Poly::default();
+    let zero = Poly::default();
     for (polys, sign, pairs) in [(s2, -1, negated), (s1, 1, plain)] {
         for (two, prepared) in parts(polys, 2).zip(pairs) {
             pair.set_pair(&two[0], two.get(1).unwrap_or(&zero));
@@ -301,7 +303,8 @@ mod tests {
     }
 
     fn with_constant_t0(backend: Backend, value: i32) -> SigningKey {
-        let (mut key, mut t0) = (with_large_t0(backend, 0), Poly::default());
+        let mut key = with_large_t0(backend, 0);
+        let mut t0 = Poly::default();
         t0.0[0] = value;
         backend.prepare(&t0, &mut Arc::get_mut(&mut key.0).unwrap().t0[0]);
         key

@@ -76,7 +76,8 @@ pub(crate) fn judge<K: Keys>(
     let slots = claims.len().min(MAX_LANES);
     let team = threads.team(claims.len(), claims.len() / SIGNATURES_PER_THREAD);
     team.share(parts_mut(&mut claims, team.grain), |chunks| {
-        let (mut workspace, mut keys) = (Workspace::new(backend, params, slots), keys());
+        let mut workspace = Workspace::new(backend, params, slots);
+        let mut keys = keys();
         for group in chunks.flat_map(|claims| parts_mut(claims, MAX_LANES)) {
             workspace.judge(group, &mut keys);
         }
@@ -116,7 +117,9 @@ impl<'a> Workspace<'a> {
     }
 
     fn judge(&mut self, claims: &mut [Claim], keys: &mut dyn Keys) {
-        let (params, backend, len) = (self.params, self.backend, self.params.c_tilde_len);
+        let params = self.params;
+        let backend = self.backend;
+        let len = self.params.c_tilde_len;
         for (slot, claim) in claims.iter().enumerate() {
             part_mut(&mut self.claimed_seeds, slot, len).copy_from_slice(&claim.signature[..len]);
         }
@@ -149,7 +152,9 @@ impl<'a> Workspace<'a> {
 
     /// Lines 9 and 10. False if the hints are malformed or z is out of bounds.
     fn recover_transcript(&mut self, slot: usize, claim: &Claim, keys: &mut dyn Keys) -> bool {
-        let (params, backend, poly) = (self.params, self.backend, &mut self.poly);
+        let params = self.params;
+        let backend = self.backend;
+        let poly = &mut self.poly;
         let (z, packed_hints) = claim.signature[params.c_tilde_len..].split_at(params.z_len());
         let Some(h) = hints::unpack(params, packed_hints) else { return false };
 

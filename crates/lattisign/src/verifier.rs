@@ -96,7 +96,8 @@ impl<'a> Verifier<'a> {
     /// `Ok` if the signature is valid for μ. That already holds its context and pre-hash, so this
     /// verifier's play no part. Compute μ yourself: one that you are handed may stand for anything.
     pub fn verify_mu(&self, mu: &Mu, signature: impl AsRef<[u8]>) -> Result<(), Error> {
-        let (key, signature) = (self.key, signature.as_ref());
+        let key = self.key;
+        let signature = signature.as_ref();
         key.algorithm.require_signature_len(signature)?;
         match verification::verify(key, &[*mu], &[signature], Threads::ONE)[0] {
             true => Ok(()),

@@ -50,7 +50,8 @@ impl VerifyingKey {
         if bytes.len() != algorithm.public_key_len() {
             return Err(Error::PublicKeyLength { algorithm, actual: bytes.len() });
         }
-        let (mut matrix, mut hash) = (blank_matrix(backend, algorithm.params()), [0; DIGEST_LEN]);
+        let mut matrix = blank_matrix(backend, algorithm.params());
+        let mut hash = [0; DIGEST_LEN];
         expand_a(
             algorithm.params(),
             &bytes[..SEED_LEN],

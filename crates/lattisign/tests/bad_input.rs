@@ -14,7 +14,8 @@ fn key() -> SigningKey {
 
 #[test]
 fn wrong_lengths_are_named() {
-    let (key, algorithm) = (key(), ALGORITHM);
+    let key = key();
+    let algorithm = ALGORITHM;
     let public = key.verifying_key();
     for actual in [0, 31, 33, 63, 65, 5000] {
         let bytes = vec![0; actual];
@@ -33,7 +34,8 @@ fn wrong_lengths_are_named() {
         assert_eq!(Mu::try_from(&bytes[..]), Err(Error::MuLength(actual)));
         assert_eq!(public.verify("m", &bytes), Err(Error::SignatureLength { algorithm, actual }));
 
-        let (hash, digests) = (Prehash::Sha512, [&[0; 64][..], &bytes]);
+        let hash = Prehash::Sha512;
+        let digests = [&[0; 64][..], &bytes];
         let expected = Error::DigestLength { hash, index: 1, actual };
         assert_eq!(key.signing().sign_digest_batch(hash, digests).unwrap_err(), expected);
         assert_eq!(
@@ -107,7 +109,8 @@ fn an_expanded_key_must_hold_together() {
         (Algorithm::MlDsa87, 672, 768),
     ] {
         let good = SigningKey::from_seed(algorithm, &SEED).unwrap().expanded().to_vec();
-        let (s2, t0) = (128 + s1_len, 128 + s1_len + s2_len);
+        let s2 = 128 + s1_len;
+        let t0 = 128 + s1_len + s2_len;
         let just_past_eta = if algorithm == Algorithm::MlDsa65 { 9 } else { 5 };
         let faults = [
             (0, good[0] ^ 1, "t0 does not follow"),
@@ -133,7 +136,8 @@ fn an_expanded_key_must_hold_together() {
 
 #[test]
 fn a_failed_call_leaves_its_buffer_alone() {
-    let (key, expected) = (key(), 2 * ALGORITHM.signature_len());
+    let key = key();
+    let expected = 2 * ALGORITHM.signature_len();
     let mut buffer = vec![7; expected + 1];
     for actual in [expected - 1, expected + 1] {
         let result = key.signing().sign_batch_into(["a", "b"], &mut buffer[..actual]);

@@ -55,7 +55,8 @@ fn tasks_get_the_standard_signatures_each_under_its_own_options() {
 #[test]
 fn threads_and_tasks_share_a_queue() {
     let (public, _) = ml_dsa_65::KG::keygen_from_seed(&SEED);
-    let (signer, verifier) = (Signer::new(&key()), Verifier::new(&key().verifying_key()));
+    let signer = Signer::new(&key());
+    let verifier = Verifier::new(&key().verifying_key());
     let work = |i: u8| {
         (0..20u8).for_each(|j| {
             let signature = match i % 4 {

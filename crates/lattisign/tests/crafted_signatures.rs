@@ -99,7 +99,8 @@ impl Level {
 
     /// A checker that puts a signature in each lane in turn, among valid ones.
     fn judge(&self) -> impl Fn(&[u8], bool, &str) {
-        let (public, filler) = (self.public_key(), self.hinted(0, []));
+        let public = self.public_key();
+        let filler = self.hinted(0, []);
         let key = |backend| internals::from_public(backend, self.algorithm, &public).unwrap();
         let keys: Vec<_> = backends().into_iter().map(key).collect();
         move |signature, valid, what| {
@@ -126,7 +127,8 @@ impl Level {
 #[test]
 fn z_at_its_bound_fails_and_one_less_passes() {
     for level in &LEVELS {
-        let (judge, bound) = (level.judge(), level.gamma1 - level.beta);
+        let judge = level.judge();
+        let bound = level.gamma1 - level.beta;
         for column in 0..level.l {
             let place = 256 * column + [0, 255, 127, 24][column % 4];
             for (value, valid) in [
@@ -149,7 +151,8 @@ fn z_at_its_bound_fails_and_one_less_passes() {
 #[test]
 fn only_the_canonical_hint_encoding_passes() {
     for level in &LEVELS {
-        let (judge, omega) = (level.judge(), level.omega as u8);
+        let judge = level.judge();
+        let omega = level.omega as u8;
         let ends = level.algorithm.signature_len() - level.k;
         judge(&level.hinted(0, []), true, "no hints");
         for row in 0..level.k {
@@ -181,7 +184,8 @@ fn only_the_canonical_hint_encoding_passes() {
 #[test]
 fn every_byte_of_the_challenge_hash_counts() {
     for level in &LEVELS {
-        let (judge, valid) = (level.judge(), level.hinted(0, []));
+        let judge = level.judge();
+        let valid = level.hinted(0, []);
         for at in 0..level.lambda / 4 {
             let mut flipped = valid.clone();
             flipped[at] ^= 0x80;
@@ -194,7 +198,9 @@ fn every_byte_of_the_challenge_hash_counts() {
 #[test]
 fn a_malformed_signature_cannot_pass_on_a_stale_transcript() {
     for level in &LEVELS {
-        let (judge, valid, len) = (level.judge(), level.hinted(0, []), level.lambda / 4);
+        let judge = level.judge();
+        let valid = level.hinted(0, []);
+        let len = level.lambda / 4;
         let of_zeros =
             hash::<Shake256>(&[&vec![0; 64 + level.k * if level.k == 4 { 192 } else { 128 }]], len);
         for c_tilde in [&valid[..len], &of_zeros] {

@@ -124,8 +124,8 @@ fn leaky_signatures_verify_and_use_the_specified_masks() {
                         mask(level, &mask_seed, (failures * level.l + r) as u16, kind, par)
                     });
 
-                    let (packed, bits) =
-                        (&signature[level.c_tilde_len..], level.gamma1.ilog2() as usize + 1);
+                    let packed = &signature[level.c_tilde_len..];
+                    let bits = level.gamma1.ilog2() as usize + 1;
                     let field = |n: usize| {
                         (0..bits)
                             .map(|bit| {

@@ -81,7 +81,8 @@ fn a_file_of_many_keys_is_read_in_little_memory() {
 #[test]
 fn reading_and_writing_key_files_frees_no_secret() {
     let key = lattisign::SigningKey::from_seed(Algorithm::MlDsa44, &SEED).unwrap();
-    let (pem, jwk) = (key.to_pem().unwrap(), key.to_jwk().unwrap());
+    let pem = key.to_pem().unwrap();
+    let jwk = key.to_jwk().unwrap();
     let spelt = [&pem.as_bytes()[62..], &jwk.as_bytes()[jwk.len() - 40..]];
     let secrets = [&SEED, &key.expanded()[32..], &key.expanded()[128..], spelt[0], spelt[1]];
     let work = || {

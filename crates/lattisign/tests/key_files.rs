@@ -33,10 +33,8 @@ fn refusal(file: impl AsRef<[u8]>) -> String {
 fn check_folder(root: &Path, algorithm: Algorithm) {
     let folder = root.join(algorithm.name().to_lowercase());
     let file = |name: &str| std::fs::read(folder.join(name)).unwrap();
-    let (reader, message) = (
-        Reader::new().algorithm(algorithm).passphrase(b"test"),
-        std::fs::read(root.join("message.txt")).unwrap(),
-    );
+    let reader = Reader::new().algorithm(algorithm).passphrase(b"test");
+    let message = std::fs::read(root.join("message.txt")).unwrap();
     let mut counts = [0; 3];
     for entry in folder.read_dir().unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
@@ -90,8 +88,8 @@ fn check_folder(root: &Path, algorithm: Algorithm) {
         (file("pub.pem"), file("pub.der"))
     );
 
-    let (signer, verifier) =
-        (|| key.signing().deterministic(), public.verifying().context("release-v1").unwrap());
+    let signer = || key.signing().deterministic();
+    let verifier = public.verifying().context("release-v1").unwrap();
     assert_eq!(
         *signer().context("release-v1").unwrap().sign(&message).unwrap(),
         file("sig-det-ctx.bin")
@@ -126,8 +124,8 @@ fn java_and_jwcrypto_files() {
     assert_eq!(java.to_jwk().unwrap_err(), KeyFileError::NoSeed.into());
 
     let json = |bytes: &[u8]| serde_json::from_slice::<serde_json::Value>(bytes).unwrap();
-    let (key, mut expected) =
-        (SigningKey::load(&file("jwcrypto-65.jwk")).unwrap(), json(&file("jwcrypto-65.jwk")));
+    let key = SigningKey::load(&file("jwcrypto-65.jwk")).unwrap();
+    let mut expected = json(&file("jwcrypto-65.jwk"));
     assert_eq!(json(key.to_jwk().unwrap().as_bytes()), expected);
     expected.as_object_mut().unwrap().remove("priv");
     assert_eq!(json(key.verifying_key().to_jwk().unwrap().as_bytes()), expected);
@@ -274,10 +272,8 @@ fn any_32_bytes_that_nobody_typed_are_a_seed() {
 
 #[test]
 fn ambiguity_is_reported() {
-    let (first, second) = (
-        SigningKey::load(&fixture("seed.pem")).unwrap(),
-        SigningKey::from_seed(Algorithm::MlDsa44, &[2; 32]).unwrap(),
-    );
+    let first = SigningKey::load(&fixture("seed.pem")).unwrap();
+    let second = SigningKey::from_seed(Algorithm::MlDsa44, &[2; 32]).unwrap();
     let two = Error::from(KeyFileError::Ambiguous(2));
     for other in ["seed.pem", "cert.pem", "pub.pem"] {
         assert_eq!(read(text(other) + &second.to_pem().unwrap()).unwrap_err(), two);
@@ -411,7 +407,8 @@ fn costly_passphrase_hashing_is_refused_before_it_starts() {
 
 #[test]
 fn damaged_files_never_panic_and_redundant_ones_never_change_key() {
-    let (mut rng, public) = (rng(), fixture("pub.raw"));
+    let mut rng = rng();
+    let public = fixture("pub.raw");
     for name in [
         "seed.der",
         "both.der",

@@ -23,7 +23,8 @@ impl Case<'_> {
             return Some(self.bytes("mu")[..].try_into().unwrap());
         }
         (!self.0.contains_key("ctx")).then(|| {
-            let (mut tr, mut mu) = ([0; 64], [0; 64]);
+            let mut tr = [0; 64];
+            let mut mu = [0; 64];
             Shake256::digest_xof(self.bytes("pkey"), &mut tr);
             Shake256::digest_xof([&tr[..], &self.bytes("msg")].concat(), &mut mu);
             mu.into()
@@ -112,8 +113,8 @@ fn accumulated_digests() {
     ];
     for (algorithm, expected) in Algorithm::ML_DSA.into_iter().zip(digests) {
         for backend in backends() {
-            let (mut seeds, mut results) =
-                (Shake128::default().finalize_xof(), Shake128::default());
+            let mut seeds = Shake128::default().finalize_xof();
+            let mut results = Shake128::default();
             let mut bytes = [0; 32];
             for _ in 0..100 {
                 seeds.read(&mut bytes);

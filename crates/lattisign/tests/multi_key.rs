@@ -12,10 +12,13 @@ fn each_verdict_is_the_other_implementations() {
     for algorithm in Algorithm::ML_DSA {
         let other = Other(algorithm);
         let pairs: Vec<_> = (0..5).map(|i| other.keys(&[i; 32])).collect();
-        let (mut keys, mut messages, mut signatures) = (vec![], vec![], vec![]);
+        let mut keys = vec![];
+        let mut messages = vec![];
+        let mut signatures = vec![];
         for i in 0..140 {
             let (public, private) = &pairs[rng.random_range(0..5)];
-            let (mut key, message) = (public.clone(), random_bytes(&mut rng, 3 * i));
+            let mut key = public.clone();
+            let message = random_bytes(&mut rng, 3 * i);
             let mut signature = other.sign(private, &message, b"", &[0; 32], None);
             match rng.random_range(0..8) {
                 0 => key = pairs[0].0.clone(),

@@ -36,7 +36,8 @@ fn keys_match() {
 fn every_batch_size_and_thread_count_matches() {
     let mut rng = rng();
     for algorithm in Algorithm::ML_DSA {
-        let (keys, expanded) = (keys_of(algorithm), Other(algorithm).keys(&SEED).1);
+        let keys = keys_of(algorithm);
+        let expanded = Other(algorithm).keys(&SEED).1;
         for size in 0..=40 {
             let messages: Vec<_> =
                 (0..size).map(|i| random_bytes(&mut rng, i * size * 37 % 500)).collect();
@@ -99,7 +100,8 @@ fn each_hedged_message_gets_its_own_rnd_and_verdict_across_threads() {
 #[test]
 fn every_prehash_matches_as_message_digest_and_stream() {
     let message = random_bytes(&mut rng(), 1000);
-    let (mut shake128, mut shake256) = (vec![0; 32], vec![0; 64]);
+    let mut shake128 = vec![0; 32];
+    let mut shake256 = vec![0; 64];
     shake::Shake128::digest_xof(&message, &mut shake128);
     shake::Shake256::digest_xof(&message, &mut shake256);
     let hashes = [

@@ -16,8 +16,8 @@ use x509_cert::time::Validity;
 
 #[test]
 fn the_pkcs8_and_spki_traits_read_and_write_openssl_files() {
-    let (private, public) =
-        (include_str!("keyforms/ml-dsa-44/seed.pem"), include_str!("keyforms/ml-dsa-44/pub.pem"));
+    let private = include_str!("keyforms/ml-dsa-44/seed.pem");
+    let public = include_str!("keyforms/ml-dsa-44/pub.pem");
     let key = SigningKey::from_pkcs8_der(include_bytes!("keyforms/ml-dsa-44/both.der")).unwrap();
     assert_eq!(*key.to_pkcs8_pem(LineEnding::LF).unwrap(), private);
     assert_eq!(key.verifying_key().to_public_key_pem(LineEnding::LF).unwrap(), public);

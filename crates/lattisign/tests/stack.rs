@@ -44,7 +44,8 @@ fn the_wipe_reaches_as_deep_as_the_secrets() {
                 key.expanded()
             ))));
             assert!(is_wiped(&|| drop(key.signing().sign_mu_batch(&[mu; 9]))));
-            let (queue, pem) = (lattisign::coalesce::Signer::new(&key), key.to_pem().unwrap());
+            let queue = lattisign::coalesce::Signer::new(&key);
+            let pem = key.to_pem().unwrap();
             assert!(is_wiped(&|| drop(queue.sign_mu(&mu))));
             assert!(is_wiped(&|| drop(lattisign::SigningKey::load(&*pem))));
         }

@@ -17,10 +17,8 @@ fn rfc_9964_examples() {
             &std::fs::read(folder.join(format!("ML_DSA_{level}.jose.json"))).unwrap(),
         )
         .unwrap();
-        let (key, token) = (
-            SigningKey::load(&example["jwk"].to_string()).unwrap(),
-            example["jws"].as_str().unwrap(),
-        );
+        let key = SigningKey::load(&example["jwk"].to_string()).unwrap();
+        let token = example["jws"].as_str().unwrap();
         assert_eq!(hex::encode(key.verifying_key().as_bytes()), example["raw_public_key"]);
         assert_eq!(serde_json::from_str::<Value>(&key.to_jwk().unwrap()).unwrap(), example["jwk"]);
         let payload = jws::Verifier::new(&key.verifying_key()).unwrap().verify(token).unwrap();

@@ -32,7 +32,8 @@ impl Connection {
     /// The response's status, once all its body has come.
     pub async fn send(&mut self, request: &[u8]) -> Result<u16> {
         self.stream.write_all(request).await?;
-        let (mut line, mut len) = (String::new(), 0);
+        let mut line = String::new();
+        let mut len = 0;
         self.stream.read_line(&mut line).await?;
         let status = line.split(' ').nth(1).context("no response")?.parse()?;
         while line.len() > 2 {

@@ -67,10 +67,12 @@ impl Subject {
 
     /// Each connection repeats `request` for one round, as soon as it has had its answer.
     async fn load(&self, request: &Arc<[u8]>, connections: usize) -> Result<Load> {
-        let (address, cpu, start) =
-            (self.server.address, self.server.cpu_seconds()?, Instant::now());
+        let address = self.server.address;
+        let cpu = self.server.cpu_seconds()?;
+        let start = Instant::now();
         let client = |request: Arc<[u8]>| async move {
-            let (mut connection, mut latencies) = (Connection::open(address).await?, Vec::new());
+            let mut connection = Connection::open(address).await?;
+            let mut latencies = Vec::new();
             while start.elapsed() < ROUND {
                 let sent = Instant::now();
                 ensure!(connection.send(&request).await? == 200);
@@ -112,7 +114,8 @@ async fn batches(subject: &Subject, messages: &[[u8; 32]]) -> Result<()> {
     for (job, request) in JOBS.into_iter().zip(&subject.batch) {
         let mut rounds = Vec::new();
         for _ in 0..ROUNDS {
-            let (start, mut count) = (Instant::now(), 0);
+            let start = Instant::now();
+            let mut count = 0;
             while start.elapsed() < ROUND / 2 {
                 match job {
                     "sign" => key.signing().sign_batch_into(messages, &mut buffer)?,
@@ -159,14 +162,17 @@ async fn singles(with: &Subject, without: &Subject) -> Result<()> {
 
 /// Requests arrive by the clock, each on a new connection, however the others fare.
 async fn overload(subject: &Subject) -> Result<()> {
-    let (address, request) = (subject.server.address, &subject.batch[0]);
+    let address = subject.server.address;
+    let request = &subject.batch[0];
     let saturating = 2 * std::thread::available_parallelism()?.get();
     let before = subject.load(request, saturating).await?.per_second;
     let mut clock = tokio::time::interval(Duration::from_secs_f64(0.1 / before));
-    let (mut clients, start) = (JoinSet::new(), Instant::now());
+    let mut clients = JoinSet::new();
+    let start = Instant::now();
     while start.elapsed() < OVERLOAD {
         clock.tick().await;
-        let (request, sent) = (request.clone(), Instant::now());
+        let request = request.clone();
+        let sent = Instant::now();
         clients.spawn(async move {
             let status = async { Connection::open(address).await?.send(&request).await }.await;
             (status.map_or("no answer".into(), |status| status.to_string()), sent.elapsed())

@@ -22,7 +22,8 @@ pub fn measure() -> Result<()> {
     let signatures = key.sign_batch(&messages)?;
     let signed: Arc<[_]> =
         messages.iter().zip(&signatures).map(|(m, s)| (*m, s.to_vec())).collect();
-    let (signer, verifier) = (coalesce::Signer::new(&key), coalesce::Verifier::new(&public));
+    let signer = coalesce::Signer::new(&key);
+    let verifier = coalesce::Verifier::new(&public);
 
     let mut buffer = signatures.as_bytes().to_vec();
     let signing = entrants(
@@ -31,7 +32,8 @@ pub fn measure() -> Result<()> {
         |i| drop(black_box(key.sign(messages[i]).unwrap())),
         |i| drop(black_box(signer.sign(messages[i]).unwrap())),
         |i| {
-            let (signer, message) = (signer.clone(), messages[i]);
+            let signer = signer.clone();
+            let message = messages[i];
             async move { drop(black_box(signer.sign_async(message).await.unwrap())) }
         },
     );
@@ -41,7 +43,8 @@ pub fn measure() -> Result<()> {
         |i| public.verify(messages[i], &signed[i].1).unwrap(),
         |i| verifier.verify(messages[i], &signed[i].1).unwrap(),
         |i| {
-            let (verifier, signed) = (verifier.clone(), signed.clone());
+            let verifier = verifier.clone();
+            let signed = signed.clone();
             async move { verifier.verify_async(signed[i].0, &signed[i].1).await.unwrap() }
         },
     );
@@ -60,7 +63,8 @@ fn entrants<'a, Task: Future<Output = ()> + Send + 'static>(
     task: impl Fn(usize) -> Task + Copy + 'a,
 ) -> Vec<Entrant<'a>> {
     let runtime = || tokio::runtime::Builder::new_current_thread().build().unwrap();
-    let (lone, shared) = (runtime(), runtime());
+    let lone = runtime();
+    let shared = runtime();
     let tasks = move || async move {
         for first in (0..MESSAGES).step_by(CALLERS) {
             JoinSet::from_iter((first..first + CALLERS).map(task)).join_all().await;

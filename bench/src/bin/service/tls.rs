@@ -18,10 +18,10 @@ const HANDSHAKES: usize = 256;
 const ROUNDS: usize = 20;
 
 pub fn measure() -> Result<()> {
-    let (ours, theirs) =
-        (lattisign_rustls::provider(aws_lc_rs::default_provider()), aws_lc_rs::default_provider());
-    let (ml_dsa, ecdsa) =
-        (KeyPair::generate_for(&PKCS_ML_DSA_65)?, KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?);
+    let ours = lattisign_rustls::provider(aws_lc_rs::default_provider());
+    let theirs = aws_lc_rs::default_provider();
+    let ml_dsa = KeyPair::generate_for(&PKCS_ML_DSA_65)?;
+    let ecdsa = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?;
     let queued = Queued(coalesce::Signer::new(&SigningKey::load(ml_dsa.serialized_der())?));
     let peers = [
         ("ML-DSA-65, lattisign", Peers::new(&ours, &ml_dsa, None)?),
@@ -106,7 +106,9 @@ impl Peers {
     }
 
     fn handshake(&self) -> Result<()> {
-        let (mut client, mut server, mut flight) = (self.client()?, self.server()?, Vec::new());
+        let mut client = self.client()?;
+        let mut server = self.server()?;
+        let mut flight = Vec::new();
         while server.is_handshaking() {
             flight = reply(&mut server, &reply(&mut client, &flight)?)?;
         }

@@ -33,7 +33,8 @@ pub fn run(args: &Demo) -> Result<Outcome> {
     };
     let source = match &args.file {
         Some(path) => {
-            let (mut lines, progress) = (Lines::records(path)?, Progress::new(input::len(path)));
+            let mut lines = Lines::records(path)?;
+            let progress = Progress::new(input::len(path));
             while let Some(batch) = lines.next_batch(1)? {
                 batch.chunks(TURN).try_for_each(|records| trial.take(records))?;
                 progress.advance(batch_len(&batch));
@@ -70,8 +71,9 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     fn take(&mut self, records: &[impl AsRef<[u8]>]) -> Result<()> {
-        let (signer, public, len) =
-            (self.key.signing(), self.key.verifying_key(), self.key.algorithm().signature_len());
+        let signer = self.key.signing();
+        let public = self.key.verifying_key();
+        let len = self.key.algorithm().signature_len();
         // Touch the pages first, so that neither way pays for them.
         self.buffer.resize(records.len() * len, 1);
         let [signing, verifying] = &mut self.times;
@@ -132,9 +134,12 @@ fn excerpt(record: &[u8]) -> String {
 }
 
 fn built_in_record(index: usize) -> String {
-    let (hours, minutes, seconds) = (9 + index / 3600, index / 60 % 60, index % 60);
+    let hours = 9 + index / 3600;
+    let minutes = index / 60 % 60;
+    let seconds = index % 60;
     let action = ["charge", "refund", "payout"][index * index % 7 % 3];
-    let (account, cents) = (1000 + index * 7919 % 9000, 500 + index * 104_729 % 99_000);
+    let account = 1000 + index * 7919 % 9000;
+    let cents = 500 + index * 104_729 % 99_000;
     format!(
         "2026-01-05T{hours:02}:{minutes:02}:{seconds:02}Z {action} account={account} amount={}.{:02}",
         cents / 100,

@@ -18,7 +18,8 @@ pub fn run(args: &Keygen) -> Result<Outcome> {
     let encryption = passphrase::choose(args.passphrase_file.as_deref(), &args.encryption)?;
 
     let key = SigningKey::generate(args.algorithm)?;
-    let (name, public) = (args.algorithm.name(), key.verifying_key());
+    let name = args.algorithm.name();
+    let public = key.verifying_key();
     let fingerprint = Some(public.fingerprint());
     if !args.algorithm.is_ml_dsa() {
         return files.write(name, key.expanded(), public.as_bytes(), fingerprint);

@@ -20,15 +20,16 @@ use crate::{Outcome, input};
 pub fn keygen(args: &Keygen) -> Result<Outcome> {
     let identity = Identity::generate(args.set)?;
     let files = KeyPairFiles::check(&args.files, &None)?;
-    let (name, public) =
-        (format!("MLWR {} with X25519", args.set), format!("{}\n", identity.recipient()));
+    let name = format!("MLWR {} with X25519", args.set);
+    let public = format!("{}\n", identity.recipient());
     let outcome = files.write(&name, identity.to_key_file().as_bytes(), public.as_bytes(), None)?;
     note(WARNING);
     Ok(outcome)
 }
 
 pub fn describe(file: &[u8]) -> Result<Description> {
-    let (keys, is_secret) = (age::read_recipients(file)?, has_private_key(file));
+    let keys = age::read_recipients(file)?;
+    let is_secret = has_private_key(file);
     let holds = match (is_secret, keys.len()) {
         (true, 1) => "private key",
         (false, 1) => "public key",
@@ -53,7 +54,8 @@ pub fn encrypt(args: &Encrypt) -> Result<Outcome> {
         "binary ciphertext is not written to a terminal: add -o OUT, or --armor"
     );
     let format = if args.armor { Format::Armor } else { Format::Binary };
-    let (path, progress) = (&args.files.file, progress(&args.files, &output));
+    let path = &args.files.file;
+    let progress = progress(&args.files, &output);
     let result =
         age::encrypt(&recipients, format, progress.watch(input::open(path)?), output.writer());
     conclude(result, path, output)
@@ -62,7 +64,8 @@ pub fn encrypt(args: &Encrypt) -> Result<Outcome> {
 pub fn decrypt(args: &Decrypt) -> Result<Outcome> {
     let identities = load(&args.keys, &args.files, age::read_identities)?;
     let mut output = create_output(&args.files, &args.keys, Access::Private)?;
-    let (path, progress) = (&args.files.file, progress(&args.files, &output));
+    let path = &args.files.file;
+    let progress = progress(&args.files, &output);
     let input = progress.watch(input::open_text(path)?);
     let result = match output.is_terminal() {
         true => age::decrypt(&identities, input, AsText(output.writer())),

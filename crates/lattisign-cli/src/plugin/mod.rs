@@ -98,12 +98,16 @@ fn wrap(requests: &[Message]) -> Result<Vec<Reply>, Reply> {
 
 fn unwrap(requests: &[Message]) -> Result<Vec<Reply>, Reply> {
     let identities: Vec<Identity> = keys(requests, "identity")?;
-    let (mut replies, mut settled, mut previous, mut index) = (Vec::new(), BTreeSet::new(), "", 0);
+    let mut replies = Vec::new();
+    let mut settled = BTreeSet::new();
+    let mut previous = "";
+    let mut index = 0;
     for request in named(requests, "recipient-stanza") {
         let [_, file, tag, ref args @ ..] = request.words()[..] else {
             return Err(error("internal", "a stanza has no type"));
         };
-        (index, previous) = (if file == previous { index + 1 } else { 0 }, file);
+        index = if file == previous { index + 1 } else { 0 };
+        previous = file;
         if settled.contains(file) {
             continue;
         }

@@ -45,10 +45,12 @@ impl Client {
     }
 
     fn receive(&mut self) -> Result<Message> {
-        let (line, mut body) = (self.line()?, Zeroizing::new(Vec::new()));
+        let line = self.line()?;
+        let mut body = Zeroizing::new(Vec::new());
         ensure!(line.starts_with("-> "), "this is not the age plugin protocol");
         loop {
-            let (text, mut bytes) = (self.line()?, Zeroizing::new([0; COLUMNS / 4 * 3]));
+            let text = self.line()?;
+            let mut bytes = Zeroizing::new([0; COLUMNS / 4 * 3]);
             let decoded = Base64Unpadded::decode(&*text, &mut *bytes).ok();
             body.extend_from_slice(decoded.context("a stanza's body is not base64")?);
             if text.len() < COLUMNS {
@@ -77,8 +79,8 @@ impl Client {
 }
 
 fn write(command: &str, body: &[u8]) -> Result<()> {
-    let (mut stdout, text) =
-        (io::stdout().lock(), Zeroizing::new(Base64Unpadded::encode_string(body)));
+    let mut stdout = io::stdout().lock();
+    let text = Zeroizing::new(Base64Unpadded::encode_string(body));
     let mut lines =
         (0..=text.len()).step_by(COLUMNS).map(|at| &text[at..text.len().min(at + COLUMNS)]);
     (writeln!(stdout, "-> {command}")

@@ -44,7 +44,8 @@ impl Lattice {
     }
 
     pub(crate) fn of_primes(dimension: usize, factors: &[u32], quotient_bound: u64) -> Self {
-        let (quotient, moduli) = (Quotient::Recovered, Moduli::default());
+        let quotient = Quotient::Recovered;
+        let moduli = Moduli::default();
         Self { dimension, factors: factors.into(), quotient_bound, quotient, moduli }
     }
 
@@ -128,7 +129,8 @@ impl CocyclicCheck {
         with_wiped_stack(|| {
             let mut reader = LatticeReader::new(&self.lattice, &self.secret.moduli);
             read(&mut reader)?;
-            let (dimension, moduli) = (self.lattice.dimension, &self.secret.moduli);
+            let dimension = self.lattice.dimension;
+            let moduli = &self.secret.moduli;
             self.secret
                 .add_key(self.secret.rows(dimension, |row, at| reader.finish(moduli[row], row, at)))
         })
@@ -142,7 +144,8 @@ impl CocyclicCheck {
     }
 
     pub(crate) fn holds_unwiped(&self, key: usize, c: &[i32], quotient: Option<i64>) -> bool {
-        let (secret, bound) = (&self.secret, self.lattice.quotient_bound);
+        let secret = &self.secret;
+        let bound = self.lattice.quotient_bound;
         let size: u64 = c.iter().map(|x| u64::from(x.unsigned_abs())).sum();
         let in_range = c.len() == self.lattice.dimension
             && size + 2 <= 2 * bound
@@ -206,15 +209,16 @@ pub struct LatticeReader {
 
 impl LatticeReader {
     fn new(lattice: &Lattice, moduli: &[Modulus]) -> Self {
-        let (rows, entries) = (moduli.len(), lattice.dimension - 1);
+        let rows = moduli.len();
+        let entries = lattice.dimension - 1;
         let mut inverses = Wiped::new(lattice.factors.len() * rows);
         let factors = lattice.factors.iter().enumerate().map(|(j, &p)| {
             moduli
                 .iter()
                 .enumerate()
                 .for_each(|(row, w)| inverses[j * rows + row] = w.invert(p.into()));
-            let (others, modulus) =
-                (lattice.factors.iter().filter(|&&other| other != p), Modulus::new(p.into()));
+            let others = lattice.factors.iter().filter(|&&other| other != p);
+            let modulus = Modulus::new(p.into());
             (
                 modulus,
                 modulus.invert(

@@ -137,10 +137,11 @@ impl LinearCheck {
         &mut self,
         read: impl FnOnce(&mut MatrixReader) -> Result<(), Error>,
     ) -> Result<usize, Error> {
-        let (equation, rows) = (self.equation, self.secret.moduli.len());
+        let equation = self.equation;
+        let rows = self.secret.moduli.len();
         with_wiped_stack(|| {
-            let (mut weights, sums) =
-                (Wiped::new(equation.y.len * rows), Wiped::new(equation.x.len * rows));
+            let mut weights = Wiped::new(equation.y.len * rows);
+            let sums = Wiped::new(equation.x.len * rows);
             for at in 0..equation.y.len {
                 (0..rows).for_each(|row| {
                     weights[at * rows + row] = self.secret.entry(&self.vectors, row, at)
@@ -163,7 +164,8 @@ impl LinearCheck {
     }
 
     pub(crate) fn holds_unwiped(&self, key: usize, x: &[impl Integer], y: &[impl Integer]) -> bool {
-        let (secret, equation) = (&self.secret, &self.equation);
+        let secret = &self.secret;
+        let equation = &self.equation;
         let Some(key) = secret.keys.get(key).filter(|_| equation.x.holds(x) && equation.y.holds(y))
         else {
             return false;

@@ -7,7 +7,8 @@
 //! use lattisign_compact::check::{Bounded, Equation, LinearCheck};
 //!
 //! // M · x = y, where M has two rows of three entries.
-//! let (x, y) = (Bounded { len: 3, bound: 100 }, Bounded { len: 2, bound: 10_000 });
+//! let x = Bounded { len: 3, bound: 100 };
+//! let y = Bounded { len: 2, bound: 10_000 };
 //! let mut check = LinearCheck::new(Equation::over_integers(9, x, y)?, 128, &mut Random::new()?)?;
 //! let key = check.add_key(|matrix| {
 //!     (0..6).try_for_each(|i| matrix.set(i / 3, i % 3, i as i64 + 1))

@@ -110,10 +110,13 @@ impl Secret {
         vector: &[T],
         bound: u64,
     ) -> Sums {
-        let (limbs, len_bits) = (self.limbs(), vector.len().next_power_of_two().ilog2());
+        let limbs = self.limbs();
+        let len_bits = vector.len().next_power_of_two().ilog2();
         let width = (62 - self.modulus_bits().min(31) - len_bits).min(30);
-        let (mut sums, mut products) = ([0; MAX_ROWS], [0; 2 * MAX_ROWS]);
-        let (mut piece, mut shift) = (Vec::with_capacity(vector.len()), 0);
+        let mut sums = [0; MAX_ROWS];
+        let mut products = [0; 2 * MAX_ROWS];
+        let mut piece = Vec::with_capacity(vector.len());
+        let mut shift = 0;
         loop {
             let is_top = bound >> shift < 1 << width;
             let mask = if is_top { -1 } else { (1 << width) - 1 };

@@ -10,7 +10,8 @@ use lattisign_kernels::{Backend, Shake256, Wiped};
 
 /// Bytes from a private key's seed, for one purpose.
 fn derive(backend: Backend, purpose: &str, seed: &[u8; 32], len: usize) -> Wiped<u8> {
-    let (mut shake, mut bytes) = (Shake256::new(backend), Wiped::new(len));
+    let mut shake = Shake256::new(backend);
+    let mut bytes = Wiped::new(len);
     shake.update(purpose.as_bytes());
     shake.update(seed);
     shake.finish(&mut bytes);

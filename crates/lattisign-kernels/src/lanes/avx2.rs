@@ -136,7 +136,8 @@ impl Ints for I32x8 {
     #[inline(always)]
     fn unzip(self, other: Self) -> (Self, Self) {
         registers!({
-            let (a, b) = (_mm256_castsi256_ps(self.0), _mm256_castsi256_ps(other.0));
+            let a = _mm256_castsi256_ps(self.0);
+            let b = _mm256_castsi256_ps(other.0);
             let even = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(a, b));
             let odd = _mm256_castps_si256(_mm256_shuffle_ps::<0b11_01_11_01>(a, b));
             (
@@ -148,7 +149,8 @@ impl Ints for I32x8 {
 
     #[inline(always)]
     fn exchange(self, other: Self, run: usize) -> (Self, Self) {
-        let (a, b) = (self.0, other.0);
+        let a = self.0;
+        let b = other.0;
         let (first, second) = registers!(match run {
             1 => (
                 _mm256_blend_epi32::<0b1010_1010>(a, _mm256_shuffle_epi32::<0b10_10_00_00>(b)),

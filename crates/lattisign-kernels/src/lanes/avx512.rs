@@ -41,7 +41,8 @@ impl Simd for Avx512 {
         if cfg!(lattisign_msan) {
             // MemorySanitizer follows no carries, and would lose a small secret in a product's high half.
             // This changes no value, and spreads its mark from any bit to the whole lane.
-            let (x, again) = (read(values), core::hint::black_box(read(values)));
+            let x = read(values);
+            let again = core::hint::black_box(read(values));
             return I32x16(x)
                 ^ self.spread_bits(registers!(_mm512_cmpneq_epi32_mask(x, again)).into());
         }
@@ -144,7 +145,8 @@ impl Ints for I32x16 {
 
     #[inline(always)]
     fn exchange(self, other: Self, run: usize) -> (Self, Self) {
-        let (a, b) = (self.0, other.0);
+        let a = self.0;
+        let b = other.0;
         let (first, second) = registers!(match run {
             1 => (
                 _mm512_mask_shuffle_epi32::<0b10_10_00_00>(a, opaque(0xaaaa), b),

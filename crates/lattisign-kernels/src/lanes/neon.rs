@@ -186,7 +186,8 @@ impl Ints for I32x8 {
     #[inline(always)]
     fn mul_even(self, other: Self) -> I64x4 {
         registers!({
-            let (a, b) = (vuzp1q_s32(self.0[0], self.0[1]), vuzp1q_s32(other.0[0], other.0[1]));
+            let a = vuzp1q_s32(self.0[0], self.0[1]);
+            let b = vuzp1q_s32(other.0[0], other.0[1]);
             I64x4([vmull_s32(vget_low_s32(a), vget_low_s32(b)), vmull_high_s32(a, b)])
         })
     }

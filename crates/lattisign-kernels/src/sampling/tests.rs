@@ -41,7 +41,8 @@ fn bounded(eta: i32, stream: &[u8]) -> (Vec<i32>, usize) {
 
 /// Algorithm 29.
 fn ball(tau: usize, stream: &[u8]) -> [i32; N] {
-    let (mut c, mut bytes) = ([0; N], stream[8..].iter().map(|&j| usize::from(j)));
+    let mut c = [0; N];
+    let mut bytes = stream[8..].iter().map(|&j| usize::from(j));
     for (n, i) in (N - tau..N).enumerate() {
         let j = bytes.find(|&j| j <= i).unwrap();
         c[i] = c[j];
@@ -55,14 +56,15 @@ fn each_lane_gets_its_own_seeds_polynomial() {
     for backend in Backend::available() {
         for count in 0..=17 {
             let seeds = seeds(count);
-            let (mut matrix, mut balls) =
-                (vec![NttPoly::default(); count], vec![Poly([9; N]); count]);
+            let mut matrix = vec![NttPoly::default(); count];
+            let mut balls = vec![Poly([9; N]); count];
             let tau = [39, 49, 60, 64][count % 4];
             backend.sample_uniform(&seeds, SEED_LEN, &mut matrix);
             backend.sample_in_ball_vartime(tau, &seeds, SEED_LEN, &mut balls);
             for (i, seed) in seeds.chunks(SEED_LEN).enumerate() {
                 let mut expected = NttPoly::default();
-                let (values, out) = (uniform(&stream::<Shake128>(seed)), &mut expected);
+                let values = uniform(&stream::<Shake128>(seed));
+                let out = &mut expected;
                 dispatch!(backend, |simd| to_lane_order(simd, &values, out));
                 assert_eq!(matrix[i].0, expected.0);
                 assert_eq!(balls[i].0, ball(tau, &stream::<Shake256>(seed)));
@@ -95,7 +97,9 @@ fn bounded_lanes_that_need_one_more_block_get_it() {
 
 const THREE_BLOCKS: [u8; SEED_LEN] = {
     let mut seed = [0; SEED_LEN];
-    (seed[0], seed[1], seed[2]) = (118, 180, 2);
+    seed[0] = 118;
+    seed[1] = 180;
+    seed[2] = 2;
     seed
 };
 
@@ -122,7 +126,8 @@ fn unlucky_streams_carry_over_many_blocks() {
             assert_eq!(accepted.values[..N], uniform(&stream));
         }
 
-        let (mut progress, mut c) = (Ball::default(), Poly::default());
+        let mut progress = Ball::default();
+        let mut c = Poly::default();
         let blocks = stream.chunks(RATE_256).position(|block| progress.extend(64, block, &mut c));
         assert!(blocks >= Some(1));
         assert_eq!(c.0, ball(64, &stream));
@@ -139,7 +144,8 @@ fn a_passenger_gets_its_hash_and_disturbs_nobody() {
             let (seeds, input, mut hash) = (seeds(count), &seeds(60)[..len], [0; 64]);
             let mut alone = vec![NttPoly::default(); count];
             backend.sample_uniform(&seeds, SEED_LEN, &mut alone);
-            let (passenger, mut matched) = (Some(([&[], input], &mut hash[..])), 0);
+            let passenger = Some(([&[], input], &mut hash[..]));
+            let mut matched = 0;
             backend.sample_uniform_each(&seeds, SEED_LEN, count, passenger, &mut |i, poly| {
                 matched += usize::from(poly.0 == alone[i].0);
             });

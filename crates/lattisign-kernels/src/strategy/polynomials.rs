@@ -35,7 +35,8 @@ impl<'a> MatrixProduct<'a> {
         if strategy.fits(shape).is_ok() {
             dispatch!(matrix.backend, |simd| {
                 let zero = simd.splat(0);
-                let (mut even, mut odd) = (vec![zero; shape.k * l], vec![zero; shape.k * l]);
+                let mut even = vec![zero; shape.k * l];
+                let mut odd = vec![zero; shape.k * l];
                 for at in offsets(simd) {
                     load_matrix(simd, matrix, shape, at, &mut even, &mut odd);
                     let even = strategy.prepare(shape, &even, zero.mul_even(zero));
@@ -59,18 +60,20 @@ impl<'a> MatrixProduct<'a> {
 
     /// As [`Matrix::multiply`], for p vectors end to end.
     pub fn multiply(&self, p: usize, vectors: &[NttPoly], out: &mut [NttPoly]) {
-        let (k, l) = (self.matrix.rows, self.l);
+        let k = self.matrix.rows;
+        let l = self.l;
         assert!(vectors.len() == p * l && out.len() == p * k);
         debug_assert!(vectors.iter().all(|poly| within(&poly.0, NTT_BOUND)));
         // For a fair race with the schoolbook, the paper's shapes get code of their own, as it does.
         macro_rules! with_constants {
             ($strategy:ident, $k:literal, $l:literal, $p:literal) => {
                 for i in 0..p / $p {
-                    let (vectors, out) = (&vectors[i * $p * $l..], &mut out[i * $p * $k..]);
+                    let vectors = &vectors[i * $p * $l..];
+                    let out = &mut out[i * $p * $k..];
                     let shape = Shape { k: $k, l: $l, p: $p };
                     if self.matrix.backend.keccak_lanes() == 1 {
-                        let (mut entries, mut sums) =
-                            ([Wrapping(0); ($k + $p) * $l], [Wrapping(0); $k * $p + $k + 2 * $p]);
+                        let mut entries = [Wrapping(0); ($k + $p) * $l];
+                        let mut sums = [Wrapping(0); $k * $p + $k + 2 * $p];
                         self.run_scalar(
                             Strategy::$strategy,
                             shape,
@@ -81,7 +84,8 @@ impl<'a> MatrixProduct<'a> {
                         continue;
                     }
                     dispatch!(self.matrix.backend, |simd| {
-                        let (shape, zero) = (Shape { k: $k, l: $l, p: $p }, simd.splat(0));
+                        let shape = Shape { k: $k, l: $l, p: $p };
+                        let zero = simd.splat(0);
                         let mut entries = [zero; 2 * ($k + $p) * $l];
                         let mut sums = [zero.mul_even(zero); 2 * ($k * $p + $k + $p)];
                         self.run(
@@ -114,9 +118,10 @@ impl<'a> MatrixProduct<'a> {
             (strategy, ..) => {
                 let out = &mut *out;
                 dispatch!(self.matrix.backend, |simd| {
-                    let (zero, wide_zero) = (simd.splat(0), simd.splat(0).mul_even(simd.splat(0)));
-                    let (mut entries, mut sums) =
-                        (vec![zero; 2 * (k + p) * l], vec![wide_zero; 2 * (k * p + k + p)]);
+                    let zero = simd.splat(0);
+                    let wide_zero = simd.splat(0).mul_even(simd.splat(0));
+                    let mut entries = vec![zero; 2 * (k + p) * l];
+                    let mut sums = vec![wide_zero; 2 * (k * p + k + p)];
                     self.run(
                         simd,
                         strategy,
@@ -146,7 +151,9 @@ impl<'a> MatrixProduct<'a> {
         out: &mut [NttPoly],
     ) {
         let Shape { k, l, p } = shape;
-        let (terms, vectors, out) = (&self.prepared[..k], &vectors[..l * p], &mut out[..k * p]);
+        let terms = &self.prepared[..k];
+        let vectors = &vectors[..l * p];
+        let out = &mut out[..k * p];
         let ([a_even, a_odd], entries) = halves(entries, k * l);
         let ([y_even, y_odd], _) = halves(entries, l * p);
         let ([w_even, w_odd], sums) = halves(sums, k * p);
@@ -154,9 +161,10 @@ impl<'a> MatrixProduct<'a> {
         for at in offsets(simd) {
             load_matrix(simd, self.matrix, shape, at, a_even, a_odd);
             unroll!(8, |row| if row < k && strategy == Strategy::RosowskiFixedKey {
-                let (term, one) = (simd.load(&terms[row].0[at..]), simd.splat(1));
-                (terms_even[row], terms_odd[row]) =
-                    (term.mul_even(one), term.odd_to_even().mul_even(one));
+                let term = simd.load(&terms[row].0[at..]);
+                let one = simd.splat(1);
+                terms_even[row] = term.mul_even(one);
+                terms_odd[row] = term.odd_to_even().mul_even(one);
             });
             for i in 0..l * p {
                 y_even[i] = simd.load(&vectors[i].0[at..]);
@@ -181,8 +189,11 @@ impl<'a> MatrixProduct<'a> {
         out: &mut [NttPoly],
     ) {
         let Shape { k, l, p } = shape;
-        let (prepared, vectors, out) = (&self.prepared[..k], &vectors[..l * p], &mut out[..k * p]);
-        let ((a, y), (w, rest)) = (entries.split_at_mut(k * l), sums.split_at_mut(k * p));
+        let prepared = &self.prepared[..k];
+        let vectors = &vectors[..l * p];
+        let out = &mut out[..k * p];
+        let (a, y) = entries.split_at_mut(k * l);
+        let (w, rest) = sums.split_at_mut(k * p);
         let (terms, scratch) = rest.split_at_mut(k);
         for at in 0..N {
             unroll!(8, |row| if row < k {
@@ -244,7 +255,8 @@ mod tests {
     /// Lanes are independent, so one polynomial tries 256 patterns of signs.
     #[test]
     fn every_strategy_equals_the_schoolbook_on_random_and_extreme_values() {
-        let (mut rng, q) = (StdRng::seed_from_u64(4), i64::from(Q));
+        let mut rng = StdRng::seed_from_u64(4);
+        let q = i64::from(Q);
         // Entries that `Matrix::set` scales to each end of their range.
         let scales_to_one = i64::from(power(2, Q as u32 - 1 - 24));
         let extreme_entries = [0, scales_to_one as i32, (q - scales_to_one) as i32];

@@ -40,7 +40,8 @@ fn starts_pair(at: usize, n: usize) -> bool {
 /// Two rows u and v of B: with a = (x, y), adds m + 1 products; without, subtracts m − 1 brackets.
 #[inline(always)]
 fn pair<T: Entry>(a: Option<[T; 2]>, b: &[T], n: usize, c: &mut [T::Product]) {
-    let (u0, v0) = (b[0], b[1]);
+    let u0 = b[0];
+    let v0 = b[1];
     let Some([x, y]) = a else {
         for j in 1..c.len() {
             c[j] = c[j] - b[j * n + 1].times(u0 + b[j * n]);
@@ -62,10 +63,15 @@ fn triple<T: Entry>(a: Option<[T; 3]>, b: &[T], n: usize, c: &mut [T::Product]) 
     const X: usize = 0;
     const Y: usize = 1;
     const Z: usize = 2;
-    let ([u0, v0, w0], [u1, v1, w1], [u2, v2, w2]) = (column(b, 0), column(b, n), column(b, 2 * n));
+    let [u0, v0, w0] = column(b, 0);
+    let [u1, v1, w1] = column(b, n);
+    let [u2, v2, w2] = column(b, 2 * n);
 
-    let (p, q, s) = (plus(a, X, v0, Y, u1), plus(a, X, w0, Z, u2), plus(a, Y, w1, Z, v2));
-    let (pq, qs) = (p + q, q + s);
+    let p = plus(a, X, v0, Y, u1);
+    let q = plus(a, X, w0, Z, u2);
+    let s = plus(a, Y, w1, Z, v2);
+    let pq = p + q;
+    let qs = q + s;
     accumulate(a, &mut c[0], pq);
     accumulate(a, &mut c[1], p + s);
     accumulate(a, &mut c[2], qs);
@@ -85,7 +91,8 @@ fn triple<T: Entry>(a: Option<[T; 3]>, b: &[T], n: usize, c: &mut [T::Product]) 
         j = 4;
     }
     while j < c.len() {
-        let ([uj, vj, wj], [ui, vi, wi]) = (column(b, j * n), column(b, (j + 1) * n));
+        let [uj, vj, wj] = column(b, j * n);
+        let [ui, vi, wi] = column(b, (j + 1) * n);
         let t = minus(a, X, w0 - wj, Z, ui - u2);
         accumulate(a, &mut c[j], pq + t + minus(a, X, v0 - vj, Y, uj - ui - u1));
         accumulate(a, &mut c[j + 1], qs + t + minus(a, Y, w1 + wj - wi, Z, vi - v2));

@@ -110,7 +110,8 @@ pub(super) fn winograd<T: Entry>(a: &[T], y: &[T], w: &mut [T::Product]) {
 
 #[inline(always)]
 fn two_levels<M: Method, T: Entry>(a: &[T], y: &[T], w: &mut [T::Product]) {
-    let (left, right) = (M::left(blocks(a, 4, 1)), M::right(blocks(y, 1, 4)));
+    let left = M::left(blocks(a, 4, 1));
+    let right = M::right(blocks(y, 1, 4));
     let mut products = Many([Many([w[0]; 4]); 7]);
     unroll!(8, |i| if i < 7 {
         products.0[i] = M::fold(pairwise(M::left(left.0[i]), M::right(right.0[i])));
@@ -123,7 +124,8 @@ fn two_levels<M: Method, T: Entry>(a: &[T], y: &[T], w: &mut [T::Product]) {
 #[inline(always)]
 pub(super) fn cenk_hasan<T: Entry>(a: &[T], y: &[T], w: &mut [T::Product]) {
     use Winograd as W;
-    let (Many([a, b, c, d]), Many([e, f, g, h])) = (blocks(a, 4, 1), blocks(y, 1, 4));
+    let Many([a, b, c, d]) = blocks(a, 4, 1);
+    let Many([e, f, g, h]) = blocks(y, 1, 4);
     let left = W::finish_left([W::left(a), W::left(b), W::left(d), W::left(c + d), W::left(a - c)]);
     let right =
         W::finish_right([W::right(e), W::right(g), W::right(h), W::right(f - e), W::right(h - f)]);

@@ -38,7 +38,8 @@ fn model(algorithm: Algorithm, p: usize, m: usize) -> [f64; 2] {
 
 /// The percentage of multiplications that the real scheduler saves on m messages.
 fn measured_saving(lab: &Lab, algorithm: Algorithm, m: usize) -> Result<Estimate> {
-    let (key, plan) = (lab.key(lab.fastest(), algorithm, 0)?, Plan::paper(algorithm));
+    let key = lab.key(lab.fastest(), algorithm, 0)?;
+    let plan = Plan::paper(algorithm);
     let costs: Vec<_> = (1..=plan.width).map(|p| round(algorithm, p)).collect();
     let trial = |index: usize| {
         let events = sign(&key, plan, &lab.messages(index * m..(index + 1) * m))?.events;
@@ -61,8 +62,8 @@ fn strategies() -> Table {
     for algorithm in LEVELS {
         let shape = paper_shape(algorithm);
         for strategy in Strategy::ALL.into_iter().filter(|strategy| strategy.fits(shape).is_ok()) {
-            let (counts, size) =
-                (count(strategy, shape), format!("{}×{}×{}", shape.k, shape.l, shape.p));
+            let counts = count(strategy, shape);
+            let size = format!("{}×{}×{}", shape.k, shape.l, shape.p);
             table.add([
                 text(algorithm),
                 text(size),
@@ -112,7 +113,8 @@ fn table_8() -> Result<Table> {
 
 /// Table 9, 10 or 11.
 fn by_messages(level: usize, mut measured: impl FnMut(usize) -> Result<Estimate>) -> Result<Table> {
-    let (algorithm, p) = (LEVELS[level], paper_shape(LEVELS[level]).p);
+    let algorithm = LEVELS[level];
+    let p = paper_shape(LEVELS[level]).p;
     let title = format!(
         "Table {}: multiplications under {algorithm} with p = {p}, in the paper's model and in the real signer",
         level + 9
@@ -142,7 +144,9 @@ fn limits() -> Table {
 }
 
 fn figures(lab: &Lab, level: usize, measured: Vec<(f64, Estimate)>) -> Result<()> {
-    let (algorithm, p, number) = (LEVELS[level], paper_shape(LEVELS[level]).p, 4 + 2 * level);
+    let algorithm = LEVELS[level];
+    let p = paper_shape(LEVELS[level]).p;
+    let number = 4 + 2 * level;
     let ours =
         |y: fn([f64; 2]) -> f64| (p..=100).map(move |m| (m as f64, y(model(algorithm, p, m))));
     let paper = |column: usize| -> Result<Vec<_>> {

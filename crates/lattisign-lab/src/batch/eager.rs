@@ -42,7 +42,10 @@ impl Entry for Eager {
 /// One product, to be run for its time, which does not depend on the values.
 pub fn product(strategy: Strategy, shape @ Shape { k, l, p }: Shape) -> impl FnMut() {
     let polys = |count| vec![Eager(from_fn(|i| i as i32)); count];
-    let (a, y, mut w, mut scratch) = (polys(k * l), polys(l * p), polys(k * p), polys(2 * p));
+    let a = polys(k * l);
+    let y = polys(l * p);
+    let mut w = polys(k * p);
+    let mut scratch = polys(2 * p);
     let prepared = strategy.prepare(shape, &a, Eager([0; N]));
     move || {
         strategy.multiply(

@@ -71,11 +71,12 @@ fn race_kernels(lab: &Lab, backend: Backend, algorithm: Algorithm) -> Result<Vec
     let Shape { k, l, p } = paper_shape(algorithm);
     let mut polys = vec![NttPoly::default(); (k + p) * l];
     backend.sample_uniform(lab.messages(0..polys.len()).as_flattened(), 32, &mut polys);
-    let ((a, y), mut matrix) = (polys.split_at(k * l), Matrix::new(backend, k, l + 1));
+    let (a, y) = polys.split_at(k * l);
+    let mut matrix = Matrix::new(backend, k, l + 1);
     a.iter().enumerate().for_each(|(at, entry)| matrix.set(at / l, at % l, entry));
     race(lab, backend.name(), algorithm, |strategy| {
-        let (product, mut w) =
-            (MatrixProduct::new(&matrix, l, strategy), vec![NttPoly::default(); k * p]);
+        let product = MatrixProduct::new(&matrix, l, strategy);
+        let mut w = vec![NttPoly::default(); k * p];
         move || product.multiply(p, black_box(y), black_box(&mut w))
     })
 }
@@ -87,7 +88,8 @@ fn table_12(backends: &[&str], ours: impl Fn(usize) -> Vec<Cell>) -> Table {
 }
 
 pub fn run(lab: &Lab) -> Result<()> {
-    let (progress, mut timings) = (lab.progress("Timing products", LEVELS.len()), Vec::new());
+    let progress = lab.progress("Timing products", LEVELS.len());
+    let mut timings = Vec::new();
     for algorithm in LEVELS {
         timings.extend(race(lab, EAGER, algorithm, |strategy| {
             eager::product(strategy, paper_shape(algorithm))

@@ -22,7 +22,8 @@ const ATTEMPTS: [usize; 8] = [5, 2, 6, 1, 5, 1, 1, 2];
 
 fn trace(lab: &Lab) -> Result<Vec<[String; 3]>> {
     let algorithm = Algorithm::Dilithium2;
-    let (key, candidates) = (lab.key(lab.fastest(), algorithm, 0)?, lab.messages(0..500));
+    let key = lab.key(lab.fastest(), algorithm, 0)?;
+    let candidates = lab.messages(0..500);
     let mut needed = vec![0; candidates.len()];
     sign(&key, Plan::REFERENCE, &candidates)?
         .events
@@ -38,7 +39,8 @@ fn trace(lab: &Lab) -> Result<Vec<[String; 3]>> {
         .context("no messages fit the example")?;
 
     let events = sign(&key, Plan::paper(algorithm), &messages)?.events;
-    let (mut kappas, mut waiting) = ([0; 8], Vec::from_iter(0..8));
+    let mut kappas = [0; 8];
+    let mut waiting = Vec::from_iter(0..8);
     let rounds = events.chunk_by(|a, b| a.round == b.round).take(PRINTED.len()).map(|round| {
         round.iter().for_each(|event| kappas[event.message] += Level::from(algorithm).l);
         let signed: Vec<_> =

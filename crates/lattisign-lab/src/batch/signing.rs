@@ -44,14 +44,15 @@ fn time_steps(
     size: usize,
     trial: usize,
 ) -> Result<Steps> {
-    let (key, paper) =
-        (lab.key(backend, algorithm, trial)?, Plan { strategy, ..Plan::paper(algorithm) });
+    let key = lab.key(backend, algorithm, trial)?;
+    let paper = Plan { strategy, ..Plan::paper(algorithm) };
     let plans = [Plan::REFERENCE, Plan { strategy: Strategy::Schoolbook, ..paper }, paper, paper];
     let mut experiments = plans
         .into_iter()
         .map(|plan| Experiment::new(&key, plan).map_err(Error::msg))
         .collect::<Result<Vec<_>>>()?;
-    let (mut expansions, mut times) = (0.0, [0.0; 4]);
+    let mut expansions = 0.0;
+    let mut times = [0.0; 4];
     for messages in lab.messages(trial * size..(trial + 1) * size).chunks(250) {
         expansions += seconds(|| {
             messages.iter().for_each(|_| expand_key_again(&key));
@@ -103,11 +104,11 @@ fn table_13(backends: &[&str], ours: impl Fn(usize) -> Vec<Cell>) -> Table {
 }
 
 fn measure(lab: &Lab) -> Result<Vec<Row>> {
-    let (backends, sizes) =
-        (lab.slowest_and_fastest(), [(FEW, lab.repeats(120)), (MANY, lab.repeats(6))]);
+    let backends = lab.slowest_and_fastest();
+    let sizes = [(FEW, lab.repeats(120)), (MANY, lab.repeats(6))];
     let messages: usize = sizes.iter().map(|(size, trials)| size * trials).sum();
-    let (progress, mut rows) =
-        (lab.progress("Timing signers", backends.len() * TIMED.len() * messages), Vec::new());
+    let progress = lab.progress("Timing signers", backends.len() * TIMED.len() * messages);
+    let mut rows = Vec::new();
     for backend in backends {
         for (index, timed) in TIMED.into_iter().enumerate() {
             for (size, trials) in sizes {
@@ -168,7 +169,8 @@ pub fn run(lab: &Lab) -> Result<()> {
     lab.table("gain-split", &split)?;
     lab.table("gain-spread", &spread)?;
 
-    let (few, many) = (&rows[0], &rows[1]);
+    let few = &rows[0];
+    let many = &rows[1];
     let title = format!("The gain of single trials: Dilithium2, {} back end", few.backend.name());
     let mut plot =
         Plot::new(title, "trials in order of their gain, %", "signing time saved, %", LowerRight);

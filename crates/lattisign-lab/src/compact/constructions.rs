@@ -87,7 +87,8 @@ fn on_drs(lab: &Lab, n: usize, count: usize) -> Result<Trial> {
         (0..n * n).try_for_each(|at| reader.set(at % n, at / n, key.public[at / n][at % n]))
     })?;
     let one = |index: usize| {
-        let (message, mut signature) = (index.to_le_bytes(), key.sign(&index.to_le_bytes()));
+        let message = index.to_le_bytes();
+        let mut signature = key.sign(&index.to_le_bytes());
         let compact = verdicts(
             &check,
             &signature.k,
@@ -107,9 +108,11 @@ fn on_drs(lab: &Lab, n: usize, count: usize) -> Result<Trial> {
 
 /// The signer sends δ in three bytes. This also returns the most bits that one took, with its sign.
 fn section_4_1(lab: &Lab, count: usize) -> Result<(Trial, u32)> {
-    let (key, generator) = (key(lab, Algorithm::Squirrels1)?, Generator::base_cop(8)?);
-    let (exact, mut random, mut rng) =
-        (ExactKey::new(key.public_key())?, random(lab, 1), lab.rng(2));
+    let key = key(lab, Algorithm::Squirrels1)?;
+    let generator = Generator::base_cop(8)?;
+    let exact = ExactKey::new(key.public_key())?;
+    let mut random = random(lab, 1);
+    let mut rng = lab.rng(2);
     let rows: Vec<_> = pairwise_coprime(6, || generator.draw(&mut random))?
         .iter()
         .map(|&w| exact.row(w, &mut rng))
@@ -130,11 +133,10 @@ fn section_4_1(lab: &Lab, count: usize) -> Result<(Trial, u32)> {
 
 /// The signer also sends the quotients of A · z − T · c by q, at 28 bits, and the check is over the integers.
 fn appendix_a(lab: &Lab, count: usize) -> Result<Trial> {
-    let (key, q) = (key(lab, Algorithm::Lwe1)?, i64::from(Q));
-    let (x, y) = (
-        Bounded { len: 1280, bound: 1 << 17 },
-        Bounded { len: 1024, bound: ((1 << 27) + 1) * q as u64 },
-    );
+    let key = key(lab, Algorithm::Lwe1)?;
+    let q = i64::from(Q);
+    let x = Bounded { len: 1280, bound: 1 << 17 };
+    let y = Bounded { len: 1024, bound: ((1 << 27) + 1) * q as u64 };
     let check = check_of(lab, key, Equation::over_integers(q as u64, x, y)?, 3)?;
     let one = |index| {
         let [x, w] = vectors(lab, key, index)?;
@@ -153,12 +155,14 @@ fn appendix_a(lab: &Lab, count: usize) -> Result<Trial> {
 
 /// Section 5's check of HuFu: M · x = u − x0 modulo 2^16, where the signer sends x0.
 fn section_5_check(lab: &Lab, rows: usize) -> Result<LinearCheck> {
-    let (x, y) = (Bounded { len: 1584, bound: 1 << 15 }, Bounded { len: 736, bound: 1 << 16 });
+    let x = Bounded { len: 1584, bound: 1 << 15 };
+    let y = Bounded { len: 736, bound: 1 << 16 };
     check_of(lab, key(lab, Algorithm::Hufu1)?, Equation::modulo(1 << 16, x, y)?, rows)
 }
 
 fn section_5(lab: &Lab, count: usize) -> Result<Trial> {
-    let (key, check) = (key(lab, Algorithm::Hufu1)?, section_5_check(lab, 8)?);
+    let key = key(lab, Algorithm::Hufu1)?;
+    let check = section_5_check(lab, 8)?;
     let one = |index| {
         let [x, u] = vectors(lab, key, index)?;
         let x0 = u.iter().zip(product(key, &x, u.len())?).map(|(u, y)| i64::from((u - y) as i16));
@@ -175,10 +179,12 @@ fn section_5_forgeries(
     rows: &[usize],
 ) -> Result<(Estimate, Vec<Estimate>)> {
     const NORM_BOUND: i64 = 3_908_912_953;
-    let (zeros, mut rng) = ([0; 1584], lab.rng(3));
+    let zeros = [0; 1584];
+    let mut rng = lab.rng(3);
     let checks = rows.iter().map(|&rows| section_5_check(lab, rows)).collect::<Result<Vec<_>>>()?;
-    let (mut signature, mut short, mut passed) =
-        (internals::encode(Algorithm::Hufu1, &zeros, &[0; 40]), 0, vec![0; rows.len()]);
+    let mut signature = internals::encode(Algorithm::Hufu1, &zeros, &[0; 40]);
+    let mut short = 0;
+    let mut passed = vec![0; rows.len()];
     for _ in 0..salts {
         signature.iter_mut().rev().take(8).for_each(|byte| *byte = rng.random());
         let [_, u] = internals::vectors(Algorithm::Hufu1, b"never signed", &signature)

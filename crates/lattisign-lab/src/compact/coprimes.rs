@@ -58,7 +58,8 @@ pub fn grid(
 }
 
 fn discards(lab: &Lab, generator: &Generator, draws: usize) -> f64 {
-    let (calls, mut random) = (lab.repeats(1000), random(lab, draws));
+    let calls = lab.repeats(1000);
+    let mut random = random(lab, draws);
     let mut call =
         |_| kept((0..draws).map(|_| generator.draw(&mut random))).filter(|kept| !kept).count();
     (0..calls).map(&mut call).sum::<usize>() as f64 / calls as f64
@@ -66,8 +67,9 @@ fn discards(lab: &Lab, generator: &Generator, draws: usize) -> f64 {
 
 /// How often d outputs of BaseCop are pairwise coprime.
 fn coprime_sets(lab: &Lab, k: usize, d: usize) -> Result<Estimate> {
-    let (generator, sets, mut random) =
-        (Generator::base_cop(k)?, lab.repeats(10_000), random(lab, 100 * k + d));
+    let generator = Generator::base_cop(k)?;
+    let sets = lab.repeats(10_000);
+    let mut random = random(lab, 100 * k + d);
     let coprime =
         (0..sets).filter(|_| kept((0..d).map(|_| generator.draw(&mut random))).all(|kept| kept));
     Ok(Estimate::proportion(coprime.count(), sets))
@@ -82,12 +84,15 @@ fn redundancy(
 ) -> Result<Table> {
     let mut table = Table::new(title, &["d", "k", "mean", "median", "least above 0", "most"]);
     for row in printed(csv) {
-        let (d, k) = (row[0].parse()?, row[1].parse()?);
+        let d = row[0].parse()?;
+        let k = row[1].parse()?;
         let mut sample = |_| {
-            let (mut lcm, mut excess) = (BigUint::from(1u8), BigUint::from(1u8));
+            let mut lcm = BigUint::from(1u8);
+            let mut excess = BigUint::from(1u8);
             for w in (0..d).map(|_| draw(k)) {
                 let shared = (&lcm % w).to_u64().unwrap_or(0).gcd(&w);
-                (lcm, excess) = (lcm * (w / shared), excess * shared);
+                lcm = lcm * (w / shared);
+                excess = excess * shared;
             }
             if excess.bits() > 1 { excess.bits() } else { 0 }
         };
@@ -184,16 +189,16 @@ pub fn run(lab: &Lab) -> Result<()> {
     )?;
 
     let generators = (5..=8).map(Generator::base_cop).collect::<Result<Vec<_>, _>>()?;
-    let (mut secret, mut rng) = (random(lab, 0), lab.rng(1));
+    let mut secret = random(lab, 0);
+    let mut rng = lab.rng(1);
     let title = "Compact Table 4: BaseCop's redundant bits. The most grows with the samples, of which the paper had 2^20";
     let ours = |k: usize| generators[k - 5].draw(&mut secret);
     lab.table(
         "compact-table-4",
         &redundancy(lab, title, include_str!("../../paper/compact-table4.csv"), ours)?,
     )?;
-    let (title, ours) = ("Compact Table 5: the same for any numbers below M", |k| {
-        rng.random_range(1..primorial(k) as u64)
-    });
+    let title = "Compact Table 5: the same for any numbers below M";
+    let ours = |k| rng.random_range(1..primorial(k) as u64);
     lab.table(
         "compact-table-5",
         &redundancy(lab, title, include_str!("../../paper/compact-table5.csv"), ours)?,

@@ -25,10 +25,8 @@ fn figure_3(lab: &Lab) -> Result<()> {
     );
     let mut plot = Plot::new("Figure 3: checking DRS", "n", "multiply-adds", UpperLeft);
     for (index, (lambda, d, k, primes)) in RECOMMENDED.into_iter().enumerate() {
-        let (bits, rows) = (
-            primorial(k.into()).ilog2() + 1,
-            Plan::new(drs::equation(1024)?.form(), lambda)?.rows(),
-        );
+        let bits = primorial(k.into()).ilog2() + 1;
+        let rows = Plan::new(drs::equation(1024)?.form(), lambda)?.rows();
         let counts =
             |n| [multiply_adds(n, primes, 28), multiply_adds(n, d, bits), rows * (2 * n + 1)];
         let [before, paper, ours] = counts(1024);
@@ -61,11 +59,13 @@ pub fn run(lab: &Lab) -> Result<()> {
         &columns,
     );
     for algorithm in Algorithm::all() {
-        let (key, mut random) = (key(lab, algorithm)?, random(lab, 1));
-        let (public, signature) =
-            (key.public_key().as_bytes(), internals::sign(key, b"", &mut random)?);
+        let key = key(lab, algorithm)?;
+        let mut random = random(lab, 1);
+        let public = key.public_key().as_bytes();
+        let signature = internals::sign(key, b"", &mut random)?;
         let mut state = internals::prepare(lab.fastest(), algorithm, 128, public, &mut random)?;
-        let (one, bare) = (state.to_bytes().len(), algorithm.without_extra_data(&signature).len());
+        let one = state.to_bytes().len();
+        let bare = algorithm.without_extra_data(&signature).len();
         state.add_key(public)?;
         let sizes = [
             algorithm.public_key_len(),

@@ -48,8 +48,8 @@ fn add_multiple(sum: &mut [i64], factor: i64, row: &[i64]) {
 }
 
 fn hash(message: &[u8], n: usize) -> Vec<i64> {
-    let (mut shake, mut bytes) =
-        (Shake256::new(Backend::fastest()), vec![0; (n * HASH_BITS).div_ceil(8)]);
+    let mut shake = Shake256::new(Backend::fastest());
+    let mut bytes = vec![0; (n * HASH_BITS).div_ceil(8)];
     shake.update(message);
     shake.finish(&mut bytes);
     let field = |i: usize| {
@@ -68,7 +68,8 @@ impl Key {
             row[i] = n as i64;
             (1..n).for_each(|_| row[(i + rng.random_range(1..n)) % n] += sign(rng));
         }
-        let (mut public, mut rounds) = (secret.clone(), Vec::new());
+        let mut public = secret.clone();
+        let mut rounds = Vec::new();
         for _ in 0..ROUNDS {
             let mut round =
                 Round { order: (0..n).collect(), signs: (0..n / 2).map(|_| sign(rng)).collect() };
@@ -85,7 +86,8 @@ impl Key {
 
     pub fn sign(&self, message: &[u8]) -> Signature {
         let n = self.secret.len();
-        let (mut w, mut k) = (hash(message, n), vec![0; n]);
+        let mut w = hash(message, n);
+        let mut k = vec![0; n];
         while w.iter().any(|entry| entry.abs() >= n as i64) {
             for (i, row) in self.secret.iter().enumerate() {
                 let multiple = w[i] / n as i64;

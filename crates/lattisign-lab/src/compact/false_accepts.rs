@@ -32,14 +32,13 @@ fn linear(
     source: Result<Moduli, u32>,
     residual: i64,
 ) -> Result<Case> {
-    let (x, y) = (Bounded { len: 1, bound: 1 }, Bounded { len: 1, bound: residual as u64 });
-    let (backend, equation) = (
-        lab.fastest(),
-        match source {
-            Ok(moduli) => Equation::over_integers(1, x, y)?.with_moduli(moduli),
-            Err(q) => Equation::modulo(q, x, y)?,
-        },
-    );
+    let x = Bounded { len: 1, bound: 1 };
+    let y = Bounded { len: 1, bound: residual as u64 };
+    let backend = lab.fastest();
+    let equation = match source {
+        Ok(moduli) => Equation::over_integers(1, x, y)?.with_moduli(moduli),
+        Err(q) => Equation::modulo(q, x, y)?,
+    };
     let is_fooled = move |random: &mut Random| {
         let mut check = internals::linear_check(backend, equation, rows, random)?;
         let key = check.add_key(|_| Ok(()))?;
@@ -50,10 +49,8 @@ fn linear(
 
 /// The claim that (1, 0) is in the lattice whose v is the product of four of the primes.
 fn cocyclic(lab: &Lab, name: &'static str, rows: usize, quotient: Quotient) -> Result<Case> {
-    let (backend, lattice) = (
-        lab.fastest(),
-        Lattice::new(2, &[(1 << 26) - 5], 2)?.with_moduli(PRIMES).with_quotient(quotient),
-    );
+    let backend = lab.fastest();
+    let lattice = Lattice::new(2, &[(1 << 26) - 5], 2)?.with_moduli(PRIMES).with_quotient(quotient);
     let form = lattice.form();
     let is_fooled = move |random: &mut Random| {
         let mut check = internals::cocyclic_check(backend, lattice.clone(), rows, random)?;
@@ -102,7 +99,8 @@ fn measure(lab: &Lab, case: &Case, secrets: usize) -> Result<(f64, Estimate)> {
 }
 
 pub fn run(lab: &Lab) -> Result<()> {
-    let (cases, secrets) = (cases(lab)?, lab.runs / 4);
+    let cases = cases(lab)?;
+    let secrets = lab.runs / 4;
     let mut table = Table::new(
         format!("False accepts, over {secrets} secrets each"),
         &["check", "rows", "bound", "measured"],

@@ -17,7 +17,8 @@ use crate::table::{Cell, Table, text};
 const SOURCES: [&str; 3] = ["BaseCop", "random integers", "primes"];
 
 pub fn run(lab: &Lab) -> Result<()> {
-    let (mut random, mut rng) = (random(lab, 0), lab.rng(1));
+    let mut random = random(lab, 0);
+    let mut rng = lab.rng(1);
     let time = |d, k, paper| {
         let generator = Generator::base_cop(k)?;
         let draw = |_| (0..d).for_each(|_| _ = black_box(generator.draw(&mut random)));
@@ -30,7 +31,8 @@ pub fn run(lab: &Lab) -> Result<()> {
         "Compact Figure 2: µs for d pairwise coprime moduli of 28 bits",
         &[&["d"][..], &SOURCES].concat(),
     );
-    let (generator, mut points) = (Generator::base_cop(9)?, Vec::new());
+    let generator = Generator::base_cop(9)?;
+    let mut points = Vec::new();
     for d in [4, 12, 32, 64, 128, 256, 512, 1024] {
         let times = microseconds(lab.repeats(8), 3, (1024 / d).min(64), |source| {
             black_box(match source {

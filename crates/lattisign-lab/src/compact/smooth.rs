@@ -27,7 +27,8 @@ fn best_quotient(sum: &BigInt, determinant: &BigInt) -> i64 {
     let bound = SQUIRRELS_QUOTIENT_BOUND as i128;
     let mut votes = vec![0u8; 2 * bound as usize + 1];
     for p in primes_below(500) {
-        let (x, d) = (residue(sum, p), residue(determinant, p));
+        let x = residue(sum, p);
+        let d = residue(determinant, p);
         let first = (0..p as usize).find(|&at| (x - (at as i128 - bound) * d) % i128::from(p) == 0);
         first
             .into_iter()
@@ -39,7 +40,8 @@ fn best_quotient(sum: &BigInt, determinant: &BigInt) -> i64 {
 
 /// BaseCop's outputs that divide the residual, but for any with a prime factor above 2^16.
 fn dividing_moduli(residual: &BigInt, k: usize) -> Vec<u64> {
-    let (mut divisors, limit) = (vec![1], primorial(k) as u64);
+    let mut divisors = vec![1];
+    let limit = primorial(k) as u64;
     for p in primes_below(1 << 16).skip(k) {
         let powers = (1..)
             .map(|e| p.pow(e))
@@ -53,7 +55,8 @@ fn dividing_moduli(residual: &BigInt, k: usize) -> Vec<u64> {
 
 /// The chance that d pairwise coprime moduli all divide the residual.
 fn chance(lab: &Lab, divisors: &[u64], k: usize, d: usize) -> Estimate {
-    let (sets, mut rng) = (4 * lab.runs, lab.rng(d));
+    let sets = 4 * lab.runs;
+    let mut rng = lab.rng(d);
     let coprime = (0..sets).filter(|_| {
         kept((0..d).map(|_| divisors[rng.random_range(0..divisors.len())])).all(|kept| kept)
     });
@@ -87,10 +90,12 @@ pub fn run(lab: &Lab) -> Result<()> {
         std::fs::read(folder.join(name))
             .with_context(|| format!("cannot read {name} in {folder:?}"))
     };
-    let (algorithm, signed) = (Algorithm::Squirrels1, read("invalid-smooth.squirrels1.sm")?);
-    let (public, (message, signature)) =
-        (PublicKey::from_bytes(algorithm, read("squirrels1.pk")?)?, algorithm.detach(&signed)?);
-    let (exact, c) = (ExactKey::new(&public)?, difference(message, &signature)?);
+    let algorithm = Algorithm::Squirrels1;
+    let signed = read("invalid-smooth.squirrels1.sm")?;
+    let public = PublicKey::from_bytes(algorithm, read("squirrels1.pk")?)?;
+    let (message, signature) = algorithm.detach(&signed)?;
+    let exact = ExactKey::new(&public)?;
+    let c = difference(message, &signature)?;
     let delta = best_quotient(&exact.sum(&c), &exact.determinant);
     let residual = exact.sum(&c) - &exact.determinant * delta;
     let divisors = [8, 9].map(|k| dividing_moduli(&residual, k));
@@ -98,7 +103,8 @@ pub fn run(lab: &Lab) -> Result<()> {
     let title = "invalid-smooth under section 4.1's check, from a count of the moduli that divide its residual";
     let mut table = Table::new(title, &["claimed bits", "d", "k", "% of moduli fooled", "bits"]);
     for (claimed, d, k) in RECOMMENDED.map(|(claimed, d, k, _)| (claimed, d, usize::from(k))) {
-        let (divisors, bits) = (&divisors[k - 8], |chance: f64| -chance.log2());
+        let divisors = &divisors[k - 8];
+        let bits = |chance: f64| -chance.log2();
         let share = fixed(100.0 * divisors.len() as f64 / units(k), 2);
         table.add([
             text(claimed),
@@ -110,7 +116,9 @@ pub fn run(lab: &Lab) -> Result<()> {
     }
     lab.table("compact-smooth", &table)?;
 
-    let (generator, mut random, mut rng) = (Generator::base_cop(8)?, random(lab, 0), lab.rng(1));
+    let generator = Generator::base_cop(8)?;
+    let mut random = random(lab, 0);
+    let mut rng = lab.rng(1);
     let mut table = Table::new(
         "The same by running checks, with few enough rows to see it",
         &["check", "secrets", "predicted", "accepted"],

@@ -44,10 +44,12 @@ fn trial(lab: &Lab, set: ParameterSet, rng: &mut StdRng) -> [usize; 5] {
     let matrix: Vec<_> = (0..k).map(|_| vector(0..=Q - 1)).collect();
     let transposed: Vec<Vec<_>> =
         (0..k).map(|j| matrix.iter().map(|row| row[j]).collect()).collect();
-    let (s, a) = (vector(-eta..=eta), vector(-eta..=eta));
+    let s = vector(-eta..=eta);
+    let a = vector(-eta..=eta);
     let rounded =
         |matrix: &[Vec<Poly>], x| matrix.iter().map(|row| round(dot(row, x))).collect::<Vec<_>>();
-    let (b, u) = (rounded(&matrix, &s), rounded(&matrix, &a));
+    let b = rounded(&matrix, &s);
+    let u = rounded(&matrix, &a);
 
     let bytes: [u8; 32] = rng.random();
     let message = |n: usize| bytes[n / 8] >> (n % 8) & 1 == 1;

@@ -93,9 +93,11 @@ pub fn run(lab: &Lab) -> Result<()> {
         LowerLeft,
     )
     .logarithmic();
-    let (progress, mut failures) = (lab.progress("Round trips", 4 * trips), 0);
+    let progress = lab.progress("Round trips", 4 * trips);
+    let mut failures = 0;
     for (colour, set) in ParameterSet::all().enumerate() {
-        let (noise, measured) = (Noise::new(set), measure(lab, set, trips, &progress)?);
+        let noise = Noise::new(set);
+        let measured = measure(lab, set, trips, &progress)?;
         table.add([
             text(set),
             fixed(noise.log2_failure(), 1),
@@ -103,7 +105,8 @@ pub fn run(lab: &Lab) -> Result<()> {
             text(measured.failures),
             text(measured.largest),
         ]);
-        let (bins, thousands) = (measured.bins.len(), |bin| (bin * BIN / 1000) as f64);
+        let bins = measured.bins.len();
+        let thousands = |bin| (bin * BIN / 1000) as f64;
         plot.line(set.name(), colour, (0..).map(thousands).zip(predicted(&noise, bins)));
         plot.measured("", colour, (0..bins).map(|bin| (thousands(bin), measured.tail(bin))));
         failures += measured.failures;

@@ -25,7 +25,8 @@ const TABLE_4: [(u32, &str); 12] = [
 
 fn table_4(lab: &Lab) -> Table {
     let title = "MLWR Table 4: the chance that a candidate of ⌈log2 q⌉ bits is rejected";
-    let (mut table, mut rng) = (Table::new(title, &["q", "exact", "measured"]), lab.rng(0));
+    let mut table = Table::new(title, &["q", "exact", "measured"]);
+    let mut rng = lab.rng(0);
     for (q, printed) in TABLE_4 {
         let span = q.next_power_of_two();
         let rejected = (0..lab.runs).filter(|_| rng.random_range(0..span) >= q).count();

@@ -108,7 +108,8 @@ fn inverse<const LEN: usize>(arithmetic: &impl Arithmetic, mut poly: [i64; LEN])
 }
 
 pub fn ntt_product(arithmetic: &impl Arithmetic, a: &Poly, b: &Poly) -> Poly {
-    let (a, b) = (forward(arithmetic, *a), forward(arithmetic, *b));
+    let a = forward(arithmetic, *a);
+    let b = forward(arithmetic, *b);
     inverse(arithmetic, from_fn(|i| arithmetic.times_mod_q(a[i], b[i])))
 }
 
@@ -144,7 +145,8 @@ fn product(method: usize, arithmetic: &impl Arithmetic, a: &Poly, b: &Poly) -> P
 }
 
 fn kernel_product(backend: Backend, a: &kernels::Poly, b: &kernels::Poly) -> kernels::Poly {
-    let (mut fixed, mut result) = (Multiplier::default(), kernels::Poly::default());
+    let mut fixed = Multiplier::default();
+    let mut result = kernels::Poly::default();
     let [mut transformed, mut product] = [NttPoly::default(); 2];
     backend.prepare(a, &mut fixed);
     backend.ntt(b, &mut transformed);

@@ -41,7 +41,8 @@ pub struct Noise {
 
 impl Noise {
     pub fn new(set: ParameterSet) -> Self {
-        let ((k, eta), p) = (internals::shape(set), i64::from(P));
+        let (k, eta) = internals::shape(set);
+        let p = i64::from(P);
         let chance = |value| {
             (0..1 << 16).filter(|x| (x * (2 * eta + 1)) >> 16 == value + eta).count() as f64
                 / 65536.0

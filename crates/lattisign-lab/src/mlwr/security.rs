@@ -22,7 +22,8 @@ impl Instance {
     fn mlwr(set: ParameterSet) -> Self {
         let (k, eta) = internals::shape(set);
         let uniform = |values: i32| f64::from(values * values - 1) / 12.0;
-        let (secret_variance, error_variance) = (uniform(2 * eta + 1), uniform(Q / P));
+        let secret_variance = uniform(2 * eta + 1);
+        let error_variance = uniform(Q / P);
         Self { n: 256 * k, q: Q.into(), secret_variance, error_variance }
     }
 
@@ -35,7 +36,8 @@ impl Instance {
     /// must beat (Alkim, Ducas, Pöppelmann and Schwabe, 2016), for the best number of samples.
     fn block_size(&self) -> usize {
         // The secret is scaled up to the size of the error.
-        let (n, scale) = (self.n as f64, (self.error_variance / self.secret_variance).sqrt());
+        let n = self.n as f64;
+        let scale = (self.error_variance / self.secret_variance).sqrt();
         let succeeds = |beta: f64, samples: f64| {
             let log_delta =
                 (beta / (2.0 * PI * E) * (PI * beta).powf(1.0 / beta)).ln() / (2.0 * (beta - 1.0));

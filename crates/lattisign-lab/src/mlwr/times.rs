@@ -34,7 +34,8 @@ fn job<T>(work: impl Fn() -> T + 'static) -> Box<dyn Fn()> {
 fn encryption(lab: &Lab, set: ParameterSet, paper: &'static str) -> Row {
     let backend = lab.fastest();
     let generate = move || internals::bare_from_seed(backend, set, &[1; 32]);
-    let (sender, receiver) = (generate(), generate());
+    let sender = generate();
+    let receiver = generate();
     let encrypt = move || sender.encryption_key().encrypt(&[2; 32], &[3; 32]);
     let ciphertext = encrypt();
     Row {
@@ -48,7 +49,8 @@ fn encryption(lab: &Lab, set: ParameterSet, paper: &'static str) -> Row {
 fn kem(lab: &Lab, set: ParameterSet) -> Row {
     let backend = lab.fastest();
     let generate = move || internals::from_seed(backend, set, &[1; 64]);
-    let (key, public) = (generate(), generate().encapsulation_key());
+    let key = generate();
+    let public = generate().encapsulation_key();
     let encapsulate = move || internals::encapsulate_with(&public, &[[2; 32]]);
     let ciphertext = encapsulate().1.remove(0);
     Row {
@@ -62,7 +64,8 @@ fn kem(lab: &Lab, set: ParameterSet) -> Row {
 macro_rules! ml_kem {
     ($name:literal, $level:ident) => {{
         let generate = || $level::DecapsulationKey::from_seed(black_box([1; 64]).into());
-        let (key, public) = (generate(), generate().encapsulation_key().clone());
+        let key = generate();
+        let public = generate().encapsulation_key().clone();
         let public_len = public.to_bytes().len();
         let encapsulate = move || public.encapsulate_deterministic(&black_box([2; 32]).into());
         let ciphertext = encapsulate().0;

@@ -162,12 +162,11 @@ pub fn run(lab: &Lab) -> Result<()> {
         ],
     );
     for (algorithm, tallies) in Algorithm::ML_DSA.into_iter().zip(&tallies) {
-        let (level, standard) = (Level::from(algorithm), &tallies[0]);
+        let level = Level::from(algorithm);
+        let standard = &tallies[0];
         for ((family, parameter), tally) in SETTINGS.into_iter().zip(tallies) {
-            let (label, model) = (
-                [text(algorithm), text(family.label(parameter))],
-                Model::new(level, family.sampler(parameter, level)),
-            );
+            let label = [text(algorithm), text(family.label(parameter))];
+            let model = Model::new(level, family.sampler(parameter, level));
             let counts = [
                 fixed(model.attempts, 2),
                 Cell::Measured(tally.attempts(), 2),

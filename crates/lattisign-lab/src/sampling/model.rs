@@ -39,7 +39,8 @@ fn tails(Level { tau, beta, .. }: Level) -> Vec<f64> {
 
 impl Model {
     pub fn new(level: Level, sampler: Sampler) -> Self {
-        let (tails, Level { k, l, beta, gamma1, gamma2, .. }) = (tails(level), level);
+        let tails = tails(level);
+        let Level { k, l, beta, gamma1, gamma2, .. } = level;
         let inside = f64::from(2 * (gamma1 - beta) - 1);
         let expected = |f: &dyn Fn(i32) -> f64| {
             tails.iter().zip(0..).map(|(tail, depth)| tail * f(depth)).sum::<f64>()

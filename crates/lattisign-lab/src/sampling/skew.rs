@@ -28,14 +28,16 @@ impl Skew {
         s1: &[Poly],
         signatures: &Signatures,
     ) -> Self {
-        let (bound, depths) = (level.gamma1 - level.beta, level.beta as usize + 1);
+        let bound = level.gamma1 - level.beta;
+        let depths = level.beta as usize + 1;
         let packing = Packing::below(level.gamma1, level.gamma1.ilog2() + 1);
         let mut secrets = vec![Multiplier::default(); s1.len()];
         s1.iter().zip(&mut secrets).for_each(|(poly, prepared)| backend.prepare(poly, prepared));
 
-        let (mut sizes, mut seen) = (vec![0; depths], [vec![0; depths], vec![0; depths]]);
-        let ([mut c, mut s, mut z], [mut c_hat, mut s_hat]) =
-            ([Poly::default(); 3], [NttPoly::default(); 2]);
+        let mut sizes = vec![0; depths];
+        let mut seen = [vec![0; depths], vec![0; depths]];
+        let [mut c, mut s, mut z] = [Poly::default(); 3];
+        let [mut c_hat, mut s_hat] = [NttPoly::default(); 2];
         for signature in signatures {
             let (c_tilde, packed) = signature.split_at(level.c_tilde_len);
             backend.sample_in_ball_vartime(

@@ -56,8 +56,8 @@ struct Row {
 
 fn measure(lab: &Lab) -> Result<Vec<Row>> {
     let backends = lab.slowest_and_fastest();
-    let (progress, mut rows) =
-        (lab.progress("Timing samplers", backends.len() * 3 * repeats(lab)), Vec::new());
+    let progress = lab.progress("Timing samplers", backends.len() * 3 * repeats(lab));
+    let mut rows = Vec::new();
     for backend in backends {
         let plans = [false, true].map(|early_eval| Plan { early_eval, ..Plan::standard(backend) });
         for algorithm in Algorithm::ML_DSA {

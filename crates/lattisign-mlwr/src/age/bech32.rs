@@ -64,7 +64,8 @@ pub(super) fn encode(prefix: &str, bytes: &[u8]) -> Zeroizing<String> {
 
 /// The bytes of `letters`, which follow `prefix` and the separator, and are in its case.
 pub(super) fn decode(prefix: &str, letters: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
-    let (alphabet, mut valid) = (alphabet(prefix), Choice::from(1));
+    let alphabet = alphabet(prefix);
+    let mut valid = Choice::from(1);
     let mut digits = Zeroizing::new(vec![0; letters.len()]);
     for (digit, letter) in digits.iter_mut().zip(letters) {
         *digit = 32;
@@ -74,7 +75,8 @@ pub(super) fn decode(prefix: &str, letters: &[u8]) -> Option<Zeroizing<Vec<u8>>>
         valid &= (*digit).ct_ne(&32);
     }
     let data = &digits[..letters.len().checked_sub(CHECKSUM_LEN)?];
-    let (mut bytes, whole) = (regroup::<5, 8>(data), data.len() * 5 / 8);
+    let mut bytes = regroup::<5, 8>(data);
+    let whole = data.len() * 5 / 8;
     valid &= checksum(prefix, &digits).ct_eq(&1) & bytes.get(whole).unwrap_or(&0).ct_eq(&0);
     bytes.truncate(whole);
     let valid = declassify(bool::from(valid), "the caller is told whether a key is well formed");

@@ -154,7 +154,9 @@ struct Identities<'a>(Vec<&'a Identity>);
 
 impl age::Identity for Identities<'_> {
     fn unwrap_stanza(&self, stanza: &format::Stanza) -> Option<Result<FileKey, DecryptError>> {
-        let (tag, args, body) = (stanza.tag.clone(), stanza.args.clone(), stanza.body.clone());
+        let tag = stanza.tag.clone();
+        let args = stanza.args.clone();
+        let body = stanza.body.clone();
         let stanza = Stanza { tag, args, body };
         let opened = self.0.iter().find_map(|identity| identity.unwrap(&stanza).transpose())?;
         let file_key =

@@ -24,7 +24,8 @@ impl<R: BufRead> WholeHeader<R> {
             return Err(Refusal::NotAge.into());
         }
         loop {
-            let (start, room) = (header.len(), (MAX_HEADER_LEN - header.len()) as u64);
+            let start = header.len();
+            let room = (MAX_HEADER_LEN - header.len()) as u64;
             (&mut file).take(room).read_until(b'\n', &mut header).map_err(read_failure)?;
             match &header[start..] {
                 [b'-', b'-', b'-', .., b'\n'] => return Ok(Self(Cursor::new(header).chain(file))),

@@ -92,8 +92,8 @@ impl Recipient {
 
     /// It covers both ciphertexts and both public keys, so X25519 holds even if the KEM binds nothing.
     fn wrapping_key(&self, kem: &SharedKey, x25519: &SharedSecret, enc: &[u8]) -> Option<Seed> {
-        let (pieces, mut key) =
-            ([kem.as_bytes(), x25519.as_bytes(), enc, &self.to_bytes()], [0; 32]);
+        let pieces = [kem.as_bytes(), x25519.as_bytes(), enc, &self.to_bytes()];
+        let mut key = [0; 32];
         self.kem.public.scheme.hash(Purpose::WrappingKey, &pieces, &mut key);
         let reason = "the result is zero only for a public point of small order";
         declassify(x25519.was_contributory(), reason).then_some(key)
@@ -159,8 +159,8 @@ impl Identity {
         let (ciphertext, &point) = parts.ok_or(Refusal::DamagedHeader)?;
 
         with_wiped_stack(|| {
-            let (kem, x25519) =
-                (self.kem.decapsulate(ciphertext)?, self.x25519.diffie_hellman(&point.into()));
+            let kem = self.kem.decapsulate(ciphertext)?;
+            let x25519 = self.x25519.diffie_hellman(&point.into());
             let key = self.recipient.wrapping_key(&kem, &x25519, &enc);
             let opened =
                 aead_decrypt(&key.ok_or(Refusal::DamagedHeader)?, FILE_KEY_LEN, &stanza.body);

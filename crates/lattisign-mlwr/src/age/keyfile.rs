@@ -66,7 +66,8 @@ fn read<T>(file: &[u8], convert: impl Fn(Key) -> Result<T, Error>) -> Result<Vec
         return Err(Error::KeyFileTooLarge);
     }
     let line_break = if file.contains(&b'\n') { b'\n' } else { b'\r' };
-    let (mut keys, mut stray) = (Vec::new(), None);
+    let mut keys = Vec::new();
+    let mut stray = None;
     for (line, text) in (1..).zip(file.split(|&c| c == line_break)) {
         // Files that were joined may have a byte-order mark on any line.
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);

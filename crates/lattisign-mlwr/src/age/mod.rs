@@ -8,7 +8,8 @@
 //! use lattisign_mlwr::age::{self, Format, Identity};
 //!
 //! let identity = Identity::generate(ParameterSet::P3)?;
-//! let (mut file, mut opened) = (Vec::new(), Vec::new());
+//! let mut file = Vec::new();
+//! let mut opened = Vec::new();
 //! age::encrypt(&[identity.recipient()], Format::Binary, &b"for your eyes"[..], &mut file)?;
 //! age::decrypt(&[identity], &file[..], &mut opened)?;
 //! assert_eq!(opened, b"for your eyes");

@@ -44,7 +44,8 @@ fn leaks<Input, Output>(
     prepare: impl Fn(bool) -> Input,
     work: impl Fn(&Input) -> Output,
 ) -> bool {
-    let (mut samples, start) = (Vec::new(), Instant::now());
+    let mut samples = Vec::new();
+    let start = Instant::now();
     while start.elapsed() < duration {
         let inputs = random::<16>().map(|coin| (coin & 1, prepare(coin & 1 == 1)));
         for (class, input) in &inputs {

@@ -12,7 +12,8 @@
 //! let verifier = coalesce::Verifier::new(&key.verifying_key());
 //! std::thread::scope(|scope| {
 //!     for request in ["one", "two", "three"] {
-//!         let (signer, verifier) = (signer.clone(), verifier.clone());
+//!         let signer = signer.clone();
+//!         let verifier = verifier.clone();
 //!         scope.spawn(move || verifier.verify(request, signer.sign(request)?));
 //!     }
 //! });

@@ -72,7 +72,8 @@ impl Signer {
 
     /// As [`new`](Self::new), where `capacity` requests may wait, and at least one.
     pub fn with_capacity(key: &SigningKey, capacity: usize) -> Self {
-        let (key, queue) = (key.clone(), Arc::new(Queue::new(capacity)));
+        let key = key.clone();
+        let queue = Arc::new(Queue::new(capacity));
         Self { key, queue, context: Vec::new(), hedged: true, verify_after_signing: false }
     }
 

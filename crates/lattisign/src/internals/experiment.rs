@@ -106,8 +106,9 @@ pub struct Experiment<'a> {
 impl<'a> Experiment<'a> {
     /// Refuses a plan that does not fit the key, and says why.
     pub fn new(key: &'a SigningKey, plan: Plan) -> Result<Self, String> {
-        let (algorithm, &Params { k, l, .. }, p) =
-            (key.algorithm(), key.algorithm().params(), plan.width);
+        let algorithm = key.algorithm();
+        let &Params { k, l, .. } = key.algorithm().params();
+        let p = plan.width;
         if !(1..=64).contains(&p) {
             return Err(format!("p is {p}, but must be from 1 to 64"));
         }
@@ -189,10 +190,12 @@ impl Recipe for Experiment<'_> {
 /// Repeats, for its cost alone, what the reference implementation does before each signature:
 /// ExpandA, and an NTT for each polynomial of s1, s2 and t0.
 pub fn expand_key_again(key: &SigningKey) {
-    let (public, params) = (&key.0.public, key.algorithm().params());
+    let public = &key.0.public;
+    let params = key.algorithm().params();
     let mut matrix = blank_matrix(public.0.backend, params);
     expand_a(params, &public.as_bytes()[..SEED_LEN], black_box(&mut matrix), None);
-    let (poly, mut transformed) = (Poly::default(), NttPoly::default());
+    let poly = Poly::default();
+    let mut transformed = NttPoly::default();
     for _ in 0..params.l + 2 * params.k {
         public.0.backend.ntt(black_box(&poly), black_box(&mut transformed));
     }

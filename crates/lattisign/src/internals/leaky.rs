@@ -77,7 +77,8 @@ impl Masks {
         masks: &mut [u8],
     ) {
         let len = INDEXED_SEED_LEN + self.suffix.len();
-        let (mut seeds, mut polys) = (Wiped::new(inputs.len() * len), Wiped::new(inputs.len()));
+        let mut seeds = Wiped::new(inputs.len() * len);
+        let mut polys = Wiped::new(inputs.len());
         for (i, input) in inputs.iter().enumerate() {
             let (start, end) = part_mut(&mut seeds, i, len).split_at_mut(INDEXED_SEED_LEN);
             start.copy_from_slice(input);
@@ -136,8 +137,8 @@ impl LeakySigner {
 
     /// The secret that leaks, to measure the leak against.
     pub fn s1(&self) -> Vec<Poly> {
-        let (packing, backend) =
-            (self.key.algorithm().params().s_packing(), self.key.0.public.0.backend);
+        let packing = self.key.algorithm().params().s_packing();
+        let backend = self.key.0.public.0.backend;
         let mut s1 = vec![Poly::default(); self.key.algorithm().params().l];
         for (i, poly) in s1.iter_mut().enumerate() {
             backend.unpack(packing, part(self.key.0.packed_s(), i, packing.bytes()), poly);

@@ -33,7 +33,8 @@ pub(super) fn encrypt(plain: &[u8], passphrase: &[u8], kdf: Kdf) -> Result<Secre
     if passphrase.is_empty() {
         return Err(unwritable("the passphrase is empty"));
     }
-    let (mut salt, mut iv) = ([0; 16], [0; 16]);
+    let mut salt = [0; 16];
+    let mut iv = [0; 16];
     system_randomness(&mut salt)?;
     system_randomness(&mut iv)?;
     let kdf = match kdf {
@@ -141,11 +142,9 @@ fn check_pbkdf2(pbkdf2: &Pbkdf2Params) -> Result<Kdf, KeyFileError> {
 }
 
 fn check_scrypt(scrypt: &ScryptParams) -> Result<Kdf, KeyFileError> {
-    let (n, r, p) = (
-        u128::from(scrypt.cost_parameter),
-        u128::from(scrypt.block_size),
-        u128::from(scrypt.parallelization),
-    );
+    let n = u128::from(scrypt.cost_parameter);
+    let r = u128::from(scrypt.block_size);
+    let p = u128::from(scrypt.parallelization);
     if n < 2 || !n.is_power_of_two() || r == 0 || p == 0 {
         return Err(malformed("its scrypt parameters are not valid"));
     }

@@ -5,7 +5,8 @@
 //! use lattisign::{Algorithm, SigningKey, VerifyingKey};
 //!
 //! let key = SigningKey::generate(Algorithm::MlDsa65)?;
-//! let (private, public) = (key.to_pem()?, key.verifying_key().to_pem()?);
+//! let private = key.to_pem()?;
+//! let public = key.verifying_key().to_pem()?;
 //! assert_eq!(SigningKey::load(&private)?.verifying_key(), VerifyingKey::load(&public)?);
 //!
 //! let for_java = key.export().form(Form::Expanded).encrypt(b"passphrase", Kdf::Pbkdf2).to_pem()?;
@@ -135,7 +136,8 @@ pub struct KeyFile {
 
 impl KeyFile {
     fn public(public: VerifyingKey, container: Container) -> Self {
-        let (form, encoding) = (Form::Public, Encoding::Binary);
+        let form = Form::Public;
+        let encoding = Encoding::Binary;
         Self { private: None, public, form, container, encoding, kdf: None, kid: None, quirk: None }
     }
 

@@ -175,7 +175,8 @@ impl<'a> Reader<'a> {
             return Err(KeyFileError::Ambiguous(encrypted).into());
         }
         // In a chain, the key is the first certificate's, and each one after it issued the one before.
-        let (mut last_issuer, mut leaf_is_foreign) = (None, None);
+        let mut last_issuer = None;
+        let mut leaf_is_foreign = None;
         structures.retain(|found| match found {
             Ok(Structure::Certificate { issuer, subject, key }) => {
                 // Even where a link is missing, an issuer's key must not stand in for a leaf's.

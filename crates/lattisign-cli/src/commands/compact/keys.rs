@@ -95,8 +95,8 @@ pub fn describe(path: &Path) -> Result<Description> {
             loaded.public_key().map(|key| ("public key", key.algorithm(), vec![key.fingerprint()]))
         }
     }?;
-    let (is_secret, fingerprints) =
-        (holds != "public key", keys.iter().map(ToString::to_string).collect());
+    let is_secret = holds != "public key";
+    let fingerprints = keys.iter().map(ToString::to_string).collect();
     Ok(Description {
         algorithm: algorithm.to_string(),
         holds,

@@ -27,12 +27,14 @@ pub fn run(command: &Compact) -> Result<Outcome> {
 }
 
 fn keygen(args: &Keygen) -> Result<Outcome> {
-    let (files, mut attempts) = (KeyPairFiles::check(&args.files, &None)?, Attempts::default());
+    let files = KeyPairFiles::check(&args.files, &None)?;
+    let mut attempts = Attempts::default();
     let key = PrivateKey::generate_with(args.algorithm, &mut Random::new()?, move |done| {
         attempts.show("Making the key", done);
         ControlFlow::Continue(())
     })?;
-    let (public, name) = (key.public_key(), args.algorithm.name());
+    let public = key.public_key();
+    let name = args.algorithm.name();
     let outcome = files.write(
         name,
         &key.to_bytes(),

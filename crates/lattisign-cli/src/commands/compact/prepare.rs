@@ -38,7 +38,8 @@ pub fn run(args: &Prepare) -> Result<Outcome> {
         state = Some(add_key(state, path, expected, args.bits)?);
     }
     let state = state.context("there is no key")?;
-    let (mut output, bytes) = (Output::create(Some(target), Access::Private)?, state.to_bytes());
+    let mut output = Output::create(Some(target), Access::Private)?;
+    let bytes = state.to_bytes();
     output.write(&bytes)?;
     output.finish_durably(replace)?;
     report(args, &state, bytes.len())
@@ -48,7 +49,8 @@ pub fn run(args: &Prepare) -> Result<Outcome> {
 /// replaced. Where a folder cannot be locked, as on Windows, a file in it stands in.
 fn take_turn(target: &Path) -> Result<File> {
     let target = target.canonicalize().with_context(|| input::cannot_read(target))?;
-    let (folder, lock) = (staging::parent(&target), |file: File| file.lock().map(|()| file));
+    let folder = staging::parent(&target);
+    let lock = |file: File| file.lock().map(|()| file);
     let stand_in = |_| File::create(folder.join(".lattisign.lock")).and_then(lock);
     File::open(folder).and_then(lock).or_else(stand_in).context("cannot lock the state's folder")
 }
@@ -59,13 +61,14 @@ fn add_key(
     expected: Option<Algorithm>,
     bits: u32,
 ) -> Result<State> {
-    let (mut rest, mut start) = (BufReader::new(input::open(path)?), Vec::new());
+    let mut rest = BufReader::new(input::open(path)?);
+    let mut start = Vec::new();
     rest.by_ref()
         .take(START_LEN)
         .read_to_end(&mut start)
         .with_context(|| input::cannot_read(path))?;
-    let (algorithm, key) =
-        (algorithm_of(path, &start, input::len(path), expected)?, start.chain(rest));
+    let algorithm = algorithm_of(path, &start, input::len(path), expected)?;
+    let key = start.chain(rest);
     let state = match state {
         Some(mut state) => state.add_key(key).map(|_| state),
         None => State::prepare(algorithm, bits, key),
@@ -78,7 +81,9 @@ fn add_key(
 }
 
 fn report(args: &Prepare, state: &State, state_len: usize) -> Result<Outcome> {
-    let (algorithm, plan, keys) = (state.algorithm(), state.plan(), state.fingerprints());
+    let algorithm = state.algorithm();
+    let plan = state.plan();
+    let keys = state.fingerprints();
     let key_len = keys.len() * algorithm.public_key_len();
     let bits = (plan.soundness_bits() * 10.0).floor() / 10.0;
     let fingerprints: Vec<_> = keys.iter().map(ToString::to_string).collect();

@@ -59,7 +59,8 @@ pub fn sign(args: &Sign) -> Result<Outcome> {
         .unwrap_or_else(|| if input::is_dash(&args.file) { "-".into() } else { beside() });
     let mut output = create_output(&target, [&args.key, &args.file], args.force, args.json)?;
 
-    let (algorithm, message) = (key.algorithm(), read_message(&args.file, MAX_MESSAGE)?);
+    let algorithm = key.algorithm();
+    let message = read_message(&args.file, MAX_MESSAGE)?;
     let signature = key.sign(&message)?;
     let signature = if args.bare { algorithm.without_extra_data(&signature) } else { &signature };
     write(&mut output, algorithm, args.attached.then_some(&message), signature)?;
@@ -167,9 +168,10 @@ fn report_invalid(file: &Path, why: &str, json: bool) -> Result<Outcome> {
 }
 
 pub fn extend(args: &Extend) -> Result<Outcome> {
-    let (signed, public) =
-        (&args.signed, Loaded::read(&args.key, args.expected.algorithm)?.public_key()?);
-    let (algorithm, signature_path) = (public.algorithm(), signed.signature_path());
+    let signed = &args.signed;
+    let public = Loaded::read(&args.key, args.expected.algorithm)?.public_key()?;
+    let algorithm = public.algorithm();
+    let signature_path = signed.signature_path();
     // The file that holds the signature may be extended in place, since it loses nothing.
     let holder = signature_path.as_ref().unwrap_or(&signed.file);
     let in_place = !input::is_dash(&args.output) && is_same_file(holder, &args.output);
@@ -219,8 +221,8 @@ fn choose(keys: &[Fingerprint], signer: Option<&str>) -> Result<usize> {
 }
 
 pub fn verify(args: &Verify) -> Result<Outcome> {
-    let (loaded, signer) =
-        (Loaded::read(&args.key, args.expected.algorithm)?, args.signer.as_deref());
+    let loaded = Loaded::read(&args.key, args.expected.algorithm)?;
+    let signer = args.signer.as_deref();
     if loaded.is_state() {
         let state = loaded.state()?;
         let index = choose(state.fingerprints(), signer)?;

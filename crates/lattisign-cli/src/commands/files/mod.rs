@@ -28,7 +28,8 @@ struct Source {
 
 /// The files named and those in the folders named, each once, and what was passed over there.
 fn find(paths: &[PathBuf]) -> Result<(Vec<Source>, Vec<PathBuf>)> {
-    let (mut sources, mut irregular) = (Vec::new(), Vec::new());
+    let mut sources = Vec::new();
+    let mut irregular = Vec::new();
     for path in paths {
         if is_dash(path) || !path.metadata().with_context(|| input::cannot_read(path))?.is_dir() {
             sources.push(Source { path: path.clone(), len: input::len(path) });
@@ -58,12 +59,15 @@ fn progress(sources: &[Source]) -> Progress {
 
 /// Runs of files that fit in memory together.
 fn batches(sources: &[Source]) -> impl Iterator<Item = &[Source]> {
-    let (mut files, mut bytes) = (0, 0);
+    let mut files = 0;
+    let mut bytes = 0;
     sources.chunk_by(move |previous, _| {
-        (files, bytes) = (files + 1, bytes + previous.len.unwrap_or(u64::MAX).min(SMALL as u64));
+        files = files + 1;
+        bytes = bytes + previous.len.unwrap_or(u64::MAX).min(SMALL as u64);
         let full = files == BATCH_FILES || bytes >= BATCH_BYTES;
         if full {
-            (files, bytes) = (0, 0);
+            files = 0;
+            bytes = 0;
         }
         !full
     })

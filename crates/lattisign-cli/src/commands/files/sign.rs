@@ -160,7 +160,8 @@ pub fn sign(args: &Sign) -> Result<Outcome> {
             protect(&target, inputs(&args.common, &[]), args.force)?;
         }
     }
-    let (mut staged, progress) = (Vec::new(), progress(&sources));
+    let mut staged = Vec::new();
+    let progress = progress(&sources);
     for batch in batches(&sources) {
         for (source, signature) in batch.iter().zip(sign_batch(args, &signer, batch, &progress)?) {
             staged.push(Staged::write(&signature_path(&source.path), &signature)?);

@@ -181,7 +181,8 @@ pub fn verify(args: &Verify) -> Result<Outcome> {
     }
     let bound = Bound::for_verifying(args, context::FILES)?;
 
-    let (mut report, mut failed) = (Report::new(args.common.json), 0);
+    let mut report = Report::new(args.common.json);
+    let mut failed = 0;
     let mut add = |report: &mut Report, path: &Path, fault: Option<String>| {
         let line = format!(
             "{}: {}",

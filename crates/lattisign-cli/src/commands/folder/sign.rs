@@ -85,8 +85,8 @@ pub fn sign(args: &Sign, list: &Path, folder: &Path) -> Result<Outcome> {
     ];
     staging::commit_durably(&files, true)?;
     let mut summary = bound.summary(&[("signed", count)]);
-    (summary["manifest"], summary["signature"]) =
-        (list.to_string_lossy().into(), signature_path.to_string_lossy().into());
+    summary["manifest"] = list.to_string_lossy().into();
+    summary["signature"] = signature_path.to_string_lossy().into();
     let wrote = format!("{} and {}", shown(list), shown(&signature_path));
     let line =
         format!("Signed {} ({}): wrote {wrote}", counted(count, "file"), bound.description());

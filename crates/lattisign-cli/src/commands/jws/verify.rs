@@ -82,13 +82,16 @@ pub fn verify(JwsVerify { payload, files: args }: &JwsVerify) -> Result<Outcome>
     let writes_payloads = output.path().is_some() || report.is_none();
 
     let progress = Progress::new(input::len(&args.file));
-    let (mut read, mut total, mut failed) = (0, 0, 0);
+    let mut read = 0;
+    let mut total = 0;
+    let mut failed = 0;
     while let Some(batch) = lines.next_batch(args.common.threads())? {
         let numbered = batch.iter().map(|line| line.trim_ascii()).zip(read + 1..);
         let (tokens, numbers): (Vec<_>, Vec<usize>) =
             numbered.filter(|(line, _)| !matches!(line, [] | [b'#', ..])).unzip();
         for (result, number) in judge.judge(&tokens).into_iter().zip(numbers) {
-            (total, failed) = (total + 1, failed + usize::from(result.is_err()));
+            total = total + 1;
+            failed = failed + usize::from(result.is_err());
             let place = || format!("{}, line {number}", shown(&args.file));
             match (&mut report, &result) {
                 (Some(report), Ok(payload)) => {

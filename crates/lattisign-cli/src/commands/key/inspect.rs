@@ -48,8 +48,9 @@ pub fn inspect(args: &Inspect) -> Result<Outcome> {
         _ => "DER",
     };
     let kdf = file.kdf().map(|kdf| if kdf == Kdf::Scrypt { "scrypt" } else { "PBKDF2" });
-    let (algorithm, fingerprint, readers) =
-        (public.algorithm().name(), public.fingerprint(), readers(&file, &bytes));
+    let algorithm = public.algorithm().name();
+    let fingerprint = public.fingerprint();
+    let readers = readers(&file, &bytes);
     let kid = file.kid().map(String::from).or_else(|| public.thumbprint().ok());
 
     let advice = file.quirk().filter(|quirk| *quirk != Quirk::NotForSignatures).map(|quirk| {

@@ -29,12 +29,14 @@ struct Slots {
 static SLOTS: Slots = {
     let mut slots =
         Slots { symbol: [0; 4096], frequency: [0; 4096], rank: [0; 4096], first: [0; SYMBOLS] };
-    let (mut slot, mut symbol) = (0, 0);
+    let mut slot = 0;
+    let mut symbol = 0;
     while slot < 4096 {
         let frequency = if symbol < COMMON.len() { COMMON[symbol] } else { 1 };
         let rank = slot as u16 - slots.first[symbol];
-        (slots.symbol[slot], slots.frequency[slot], slots.rank[slot]) =
-            (symbol as u8, frequency, rank);
+        slots.symbol[slot] = symbol as u8;
+        slots.frequency[slot] = frequency;
+        slots.rank[slot] = rank;
         slot += 1;
         if rank + 1 == frequency && slot < 4096 {
             symbol += 1;
@@ -47,7 +49,8 @@ static SLOTS: Slots = {
 
 /// For entries at most [`LARGEST`] in size.
 pub(super) fn encode(x: &[i16; COLUMNS], salt: &[u8; SALT_LEN]) -> Vec<u8> {
-    let (mut state, mut stream) = (LOWEST, Vec::new());
+    let mut state = LOWEST;
+    let mut stream = Vec::new();
     for entry in x.iter().rev() {
         let first = SLOTS.first[usize::from(entry.unsigned_abs() >> 7)];
         let frequency = u32::from(SLOTS.frequency[usize::from(first)]);
@@ -74,17 +77,20 @@ pub(crate) fn decode(signature: &[u8]) -> Option<[i16; COLUMNS]> {
     }
 
     // An overrun reads on into the low bytes, and is caught at the end.
-    let (mut symbols, mut at) = ([0; COLUMNS], 4);
+    let mut symbols = [0; COLUMNS];
+    let mut at = 4;
     for symbol in &mut symbols {
         let slot = state as usize % 4096;
         *symbol = SLOTS.symbol[slot];
         state = u32::from(SLOTS.frequency[slot]) * (state >> 12) + u32::from(SLOTS.rank[slot]);
         // Whether one byte is needed is a toss-up, but a second is rare.
-        let (is_low, refilled) = (state < LOWEST, state << 8 | u32::from(*body.get(at)?));
-        (state, at) =
-            (std::hint::select_unpredictable(is_low, refilled, state), at + usize::from(is_low));
+        let is_low = state < LOWEST;
+        let refilled = state << 8 | u32::from(*body.get(at)?);
+        state = std::hint::select_unpredictable(is_low, refilled, state);
+        at = at + usize::from(is_low);
         if state < LOWEST {
-            (state, at) = (state << 8 | u32::from(*body.get(at)?), at + 1);
+            state = state << 8 | u32::from(*body.get(at)?);
+            at = at + 1;
         }
     }
     let has_minus_zero = symbols

@@ -135,7 +135,8 @@ pub(crate) fn statement(
     message: &[u8],
     signature: &[u8],
 ) -> Option<[Vec<i32>; 2]> {
-    let (x, salt) = (decode(signature)?, &signature[signature.len() - SALT_LEN..]);
+    let x = decode(signature)?;
+    let salt = &signature[signature.len() - SALT_LEN..];
     let u = words::<ROWS>(&targets(backend, [[message, salt]].into_iter())[0]);
     Some([x.map(i32::from).into(), u.map(i32::from).into()])
 }

@@ -88,7 +88,8 @@ impl Trapdoor {
             let mut salt = [0; SALT_LEN];
             random.fill(&mut salt);
             let target = targets(backend, [[message, &salt]].into_iter())[0];
-            let (u, p) = (words::<ROWS>(&target), self.perturbation(random));
+            let u = words::<ROWS>(&target);
+            let p = self.perturbation(random);
             let product =
                 wrapped_product(backend, matrix, &from_fn::<_, COLUMNS, _>(|i| p[ROWS + i] as i16));
             let z = Reals::column(ROWS, |i| {
@@ -114,11 +115,14 @@ impl Trapdoor {
 fn signatures_have_the_same_variance_in_every_direction() {
     use crate::public_key::Matrix;
 
-    let (backend, mut random) = (Backend::fastest(), Random::from_seed(&[3; 32]));
+    let backend = Backend::fastest();
+    let mut random = Random::from_seed(&[3; 32]);
     let (trapdoor, public) = expand(backend, &[4; 32]).unwrap();
     let public = crate::PublicKey::from_bytes(crate::Algorithm::Hufu1, public).unwrap();
     let Matrix::Hufu(matrix) = &public.matrix else { unreachable!() };
-    let (signatures, s, mut sums) = (300, trapdoor.w.rows(ROWS, SEEDED), [0.0; 4]);
+    let signatures = 300;
+    let s = trapdoor.w.rows(ROWS, SEEDED);
+    let mut sums = [0.0; 4];
     for _ in 0..signatures {
         let signature = trapdoor.sign(backend, matrix, b"m", &mut random);
         let x = super::encoding::decode(&signature).unwrap();

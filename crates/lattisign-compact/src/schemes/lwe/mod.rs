@@ -42,8 +42,8 @@ const MU_LEN: usize = 64;
 const TRANSCRIPT_LEN: usize = MU_LEN + BLOCKS * HIGH_BITS.bytes();
 
 pub(crate) fn equation() -> Equation {
-    let (x, w) =
-        (Bounded { len: SIZE + N, bound: GAMMA1 as u64 }, Bounded { len: SIZE, bound: Q as u64 });
+    let x = Bounded { len: SIZE + N, bound: GAMMA1 as u64 };
+    let w = Bounded { len: SIZE, bound: Q as u64 };
     Equation::modulo(Q as u32, x, w).expect("these sizes are within the limits")
 }
 
@@ -166,8 +166,9 @@ fn commitment(backend: Backend, matrix: &Dense<i32>, x: &Unknowns) -> Vector {
 
 #[cfg(feature = "internals")]
 pub(crate) fn statement(backend: Backend, signature: &[u8], extra: &[u8]) -> Option<[Vec<i32>; 2]> {
-    let (mut x, mut w, c) =
-        (Unknowns::default(), Vector::default(), challenge(backend, signature.get(..DIGEST_LEN)?));
+    let mut x = Unknowns::default();
+    let mut w = Vector::default();
+    let c = challenge(backend, signature.get(..DIGEST_LEN)?);
     let is_well_formed =
         unknowns(backend, signature, &c, &mut x) && unpack_residues(backend, extra, &mut w);
     is_well_formed.then(|| [Poly::flatten(&x).into(), Poly::flatten(&w).into()])
@@ -175,7 +176,8 @@ pub(crate) fn statement(backend: Backend, signature: &[u8], extra: &[u8]) -> Opt
 
 /// For a valid signature.
 pub(crate) fn extra_data(backend: Backend, matrix: &Dense<i32>, signature: &[u8]) -> Vec<u8> {
-    let (mut x, mut extra) = (Unknowns::default(), vec![0; EXTRA_LEN]);
+    let mut x = Unknowns::default();
+    let mut extra = vec![0; EXTRA_LEN];
     unknowns(backend, signature, &challenge(backend, signature), &mut x);
     pack(backend, RESIDUES, &commitment(backend, matrix, &x), &mut extra);
     extra
@@ -192,15 +194,16 @@ pub(crate) fn verify(
         .iter()
         .map(|claim| claim.signature.first_chunk().copied().unwrap_or([0; DIGEST_LEN]))
         .collect();
-    let (mut challenges, mut transcripts) =
-        (vec![Poly::default(); claims.len()], vec![[0; TRANSCRIPT_LEN]; claims.len()]);
+    let mut challenges = vec![Poly::default(); claims.len()];
+    let mut transcripts = vec![[0; TRANSCRIPT_LEN]; claims.len()];
     backend.sample_in_ball_vartime(TAU, given.as_flattened(), DIGEST_LEN, &mut challenges);
     let mus = claims.iter().zip(&mut transcripts);
     backend.shake256_mixed(
         &mut mus.map(|(claim, transcript)| ([&tr.0, claim.message], &mut transcript[..MU_LEN])),
     );
 
-    let (mut x, mut w) = (Unknowns::default(), Vector::default());
+    let mut x = Unknowns::default();
+    let mut w = Vector::default();
     let judge_one = |((claim, c), transcript): ((&Claim, &Poly), &mut Transcript)| {
         verdict(unknowns(backend, claim.signature, c, &mut x))?;
         verdict(claim.extra.is_none_or(|extra| unpack_residues(backend, extra, &mut w)))?;

@@ -28,7 +28,8 @@ pub(crate) fn expand(backend: Backend, seed: &[u8; 32]) -> (Trapdoor, Vec<u8>) {
         .enumerate()
         .for_each(|(j, column)| columns.row_mut(j).copy_from_slice(Poly::flatten(column)));
 
-    let (rho, mut a) = (declassify(*rho, "ρ is part of the public key"), Dense::new(SIZE, SIZE));
+    let rho = declassify(*rho, "ρ is part of the public key");
+    let mut a = Dense::new(SIZE, SIZE);
     let _ = expand_a(backend, &rho, |i, row| {
         a.row_mut(i).copy_from_slice(row);
         Ok(())

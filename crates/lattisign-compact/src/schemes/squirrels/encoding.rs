@@ -29,7 +29,8 @@ pub(super) fn encode(s: &[i16; DIMENSION], salt: &[u8; SALT_LEN]) -> Vec<u8> {
 /// The entry for each count of zeros, up to 16, and each first five bits, read backwards.
 /// −0 and 16 zeros give values that no entry has.
 static ENTRIES: [[i16; 32]; 17] = {
-    let (mut entries, mut i) = ([[i16::MAX; 32]; 17], 0);
+    let mut entries = [[i16::MAX; 32]; 17];
+    let mut i = 0;
     while i < 16 * 32 {
         let size = (i / 32 * 16) as i16 + (((i % 32 / 2) as u8).reverse_bits() >> 4) as i16;
         entries[i / 32][i % 32] = if i % 2 == 0 {
@@ -56,14 +57,19 @@ pub(crate) fn decode(signature: &[u8]) -> Option<[i16; DIMENSION]> {
     reversed.iter_mut().zip(bytes).for_each(|(reversed, byte)| *reversed = byte.reverse_bits());
 
     // The window holds at least `held` bits, which end where byte `next` starts.
-    let (mut s, mut window, mut held, mut next) = ([0; DIMENSION], 0u64, 0, 0);
+    let mut s = [0; DIMENSION];
+    let mut window = 0u64;
+    let mut held = 0;
+    let mut next = 0;
     for pair in s.as_chunks_mut::<2>().0 {
         window |= u64::from_le_bytes(reversed[next % 4096..].as_chunks().0[0]) << held;
-        (next, held) = (next + (63 - held as usize) / 8, held | 56);
+        next = next + (63 - held as usize) / 8;
+        held = held | 56;
         for entry in pair {
             let zeros = (window >> 5 | 1 << 16).trailing_zeros();
             *entry = ENTRIES[zeros as usize][window as usize % 32];
-            (window, held) = (window >> 6 >> zeros, held - 6 - zeros);
+            window = window >> 6 >> zeros;
+            held = held - 6 - zeros;
         }
     }
     let used = 8 * next - held as usize;

@@ -31,8 +31,10 @@ fn times(a: i32, b: i32) -> i32 {
 impl Factored {
     /// Column by column. Nothing if the matrix is singular mod p.
     fn new(backend: Backend, matrix: &Dense<i32>, size: usize) -> Option<Self> {
-        let (mut lu, mut order) = (Dense::new(size, size), (0..size).collect::<Vec<_>>());
-        let (mut column, prime) = (Wiped::<i32>::new(size), Modulus::new(P as u64));
+        let mut lu = Dense::new(size, size);
+        let mut order = (0..size).collect::<Vec<_>>();
+        let mut column = Wiped::<i32>::new(size);
+        let prime = Modulus::new(P as u64);
         for j in 0..size {
             for i in 0..size {
                 let known = i.min(j);
@@ -77,25 +79,29 @@ pub(super) fn orthogonal_vector(
     steps: usize,
 ) -> Option<Vec<BigInt>> {
     let size = vectors.ncols();
-    let (mut matrix, mut rest) = (Dense::new(size, size), Wiped::<i64>::new(size));
+    let mut matrix = Dense::new(size, size);
+    let mut rest = Wiped::<i64>::new(size);
     for (i, vector) in vectors.column_iter().enumerate() {
         matrix.row_mut(i).iter_mut().zip(&vector).for_each(|(entry, &value)| *entry = value as i32);
         rest[i] = -vector[size] as i64;
     }
     let factored = Factored::new(backend, &matrix, size)?;
 
-    let (mut digits, mut product) = (Dense::new(steps, size), Wiped::<i64>::new(size));
+    let mut digits = Dense::new(steps, size);
+    let mut product = Wiped::<i64>::new(size);
     for step in 0..steps {
         factored.solve(backend, &rest, digits.row_mut(step));
         backend.multiply_dense(&matrix, digits.row(step), &mut product);
         rest.iter_mut().zip(&*product).for_each(|(rest, product)| *rest = (*rest - product) / P);
     }
     let entry = |i| (0..steps).rfold(BigInt::zero(), |sum, step| sum * P + digits.row(step)[i]);
-    let (solution, modulus): (Vec<_>, _) =
-        ((0..size).map(entry).collect(), BigInt::from(P).pow(steps as u32));
+    let solution: Vec<_> = (0..size).map(entry).collect();
+    let modulus = BigInt::from(P).pow(steps as u32);
 
-    let (half, mut denominator): (BigInt, _) = (&modulus >> 1, BigInt::one());
-    let (centred, bound) = (|x: BigInt| (x + &half).mod_floor(&modulus) - &half, half.sqrt());
+    let half: BigInt = &modulus >> 1;
+    let mut denominator = BigInt::one();
+    let centred = |x: BigInt| (x + &half).mod_floor(&modulus) - &half;
+    let bound = half.sqrt();
     for x in &solution {
         denominator *= least_denominator(centred(x * &denominator).abs(), &modulus, &bound);
     }
@@ -104,7 +110,8 @@ pub(super) fn orthogonal_vector(
 
 /// The denominator of the fraction that is x modulo `modulus`, with a numerator within `bound`.
 fn least_denominator(x: BigInt, modulus: &BigInt, bound: &BigInt) -> BigInt {
-    let (mut previous, mut current) = ((modulus.clone(), BigInt::zero()), (x, BigInt::one()));
+    let mut previous = (modulus.clone(), BigInt::zero());
+    let mut current = (x, BigInt::one());
     while current.0 > *bound {
         let (quotient, remainder) = previous.0.div_rem(&current.0);
         let next = (remainder, previous.1 - quotient * &current.1);

@@ -48,14 +48,15 @@ fn draw_vectors(random: &mut Random, report: Report) -> Result<(Reals, f64), Err
             rest.gemm(-1.0, &earlier, &Reals(earlier.tr_mul(vector)), 1.0);
             rest
         };
-        let (low, high): (f64, f64) =
-            (if drift < -0.01 { 29.55 } else { 27.9 }, if drift > 0.01 { 28.45 } else { 30.1 });
+        let low: f64 = if drift < -0.01 { 29.55 } else { 27.9 };
+        let high: f64 = if drift > 0.01 { 28.45 } else { 30.1 };
         let (vector, orthogonal) = loop {
             let drawn = Reals::column(DIMENSION, |_| {
                 random.normal_vartime() * NORMS.end() / (DIMENSION as f64).sqrt()
             });
             // A length that is uniform by volume, in the shell of the dimensions that are left.
-            let (part, left) = (project_out(&drawn), (DIMENSION - k) as f64);
+            let part = project_out(&drawn);
+            let left = (DIMENSION - k) as f64;
             let length =
                 low * (1.0 + random.fraction() * ((high / low).powf(left) - 1.0)).powf(1.0 / left);
             let stretch = length / part.norm() - 1.0;

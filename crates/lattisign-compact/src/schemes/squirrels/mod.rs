@@ -79,7 +79,8 @@ fn salt(signature: &[u8]) -> &[u8] {
 
 /// c = s − h, if s is well formed and short.
 fn difference(signature: &[u8], hash: &[u8; 2 * FREE]) -> Option<[i32; DIMENSION]> {
-    let (s, h) = (decode(signature)?, point(hash));
+    let s = decode(signature)?;
+    let h = point(hash);
     (squared_norm(&s) <= NORM_BOUND).then(|| from_fn(|i| (s[i] - h[i]).into()))
 }
 

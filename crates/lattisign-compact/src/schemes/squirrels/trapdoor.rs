@@ -55,7 +55,8 @@ impl Trapdoor {
         let mut z = Reals(self.basis.tr_mul(target));
         self.frame.solve_lower_triangular_unchecked_mut(&mut *z);
         for k in (0..z.len()).rev() {
-            let (column, norm) = (self.frame.column(k), self.frame[(k, k)]);
+            let column = self.frame.column(k);
+            let norm = self.frame[(k, k)];
             let taken = column.rows_range(k + 1..).dot(&z.rows_range(k + 1..));
             z[k] = round((z[k] - taken) / norm, norm);
         }

@@ -36,7 +36,8 @@ fn ml_dsa(algorithm: Algorithm) -> Outcome {
     let key = SigningKey::generate(algorithm)?;
     let key = SigningKey::from_expanded(algorithm, key.expanded())?;
     // Verifying branches freely, so this also shows that a signature is all public.
-    let (public, messages) = (key.verifying_key(), Vec::from_iter((0..20).map(|i| [i])));
+    let public = key.verifying_key();
+    let messages = Vec::from_iter((0..20).map(|i| [i]));
     public.verify("m", key.sign("m")?)?;
     public.verify("m", coalesce::Signer::new(&key).sign("m")?)?;
     public.verify_batch(&messages, &key.sign_batch(&messages)?).into_result()?;
