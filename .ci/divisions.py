@@ -15,7 +15,7 @@ DIVISION = re.compile(
 PLANTED = "lattisign-timing/src/bin/taint/main.rs"
 # Each is a file that never sees a secret, or a file and a function.
 PUBLIC = [
-    r"lattisign/src/(framing|signature|threads)\.rs",
+    r"lattisign/src/(message/framing|signature|threads)\.rs",
     r"lattisign-compact/src/plan\.rs",
     r"lattisign-compact/src/check/cocyclic\.rs .*::public_ratio$",
     r"lattisign-compact/src/moduli\.rs .*Generator>::new\b",

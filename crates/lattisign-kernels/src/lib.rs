@@ -2,7 +2,7 @@
 //!
 //! This crate is internal to lattisign and promises no stable API: pin it with `=`.
 //!
-//! Every kernel is a method of [`Backend`], written once over the traits in `lanes`. Unless its
+//! Every kernel is a method of [`Backend`], written once over the traits in `arch/lanes.rs`. Unless its
 //! documentation says otherwise, a kernel's branches and addresses depend only on lengths and
 //! parameters. Ranges are contracts, asserted in debug builds; breaking one gives a wrong result,
 //! never undefined behaviour. Algorithm numbers are those of FIPS 204.
@@ -13,44 +13,43 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod backend;
-#[cfg(feature = "std")]
-mod choice;
+mod arch;
 mod dense;
-mod digits;
-#[cfg(feature = "research")]
-pub mod edge;
-mod field;
 mod keccak;
-mod lanes;
+mod mldsa;
+mod mlwr;
 mod names;
-mod ntt;
-mod packing;
 pub mod parts;
-mod poly;
-mod prefetch;
-mod product;
 mod ring;
-mod rounding;
-mod sampling;
 mod secret;
-mod shake;
-#[cfg(feature = "research")]
-pub mod strategy;
 
-pub use backend::Backend;
+pub use arch::backend::Backend;
 #[cfg(feature = "std")]
-pub use choice::BadChoice;
+pub use arch::choice::BadChoice;
+pub use arch::prefetch::prefetch;
 pub use dense::Dense;
-pub use digits::{P, PACKED_DIGITS, SMALL_BYTES};
-pub use field::Q;
-pub use keccak::MAX_LANES;
+pub use keccak::shake::{Job, Shake256};
+pub use keccak::states::MAX_LANES;
+pub use mldsa::rounding::{D, Gamma2, Hints};
+pub use mlwr::digits::{P, PACKED_DIGITS, SMALL_BYTES};
 pub use names::{same_name, unknown_name};
-pub use packing::Packing;
-pub use poly::{N, NttPoly, Part, Poly};
-pub use prefetch::prefetch;
-pub use product::{Matrix, Multiplier};
-pub use rounding::{D, Gamma2, Hints};
-pub use sampling::LONG_ROW;
+pub use ring::field::Q;
+pub use ring::packing::Packing;
+pub use ring::poly::{N, NttPoly, Part, Poly};
+pub use ring::product::{Matrix, Multiplier};
+pub use ring::sampling::LONG_ROW;
 pub use secret::{Wiped, declassify, declassify_all, with_deeply_wiped_stack, with_wiped_stack};
-pub use shake::{Job, Shake256};
+
+/// What it takes to write a kernel outside this crate, as the lab does. It is as safe as the rest.
+#[doc(hidden)]
+pub mod toolkit {
+    pub use crate::arch::backend::Token;
+    pub use crate::arch::lanes::{Ints, MAX_WIDTH, Simd};
+    pub use crate::keccak::shake::{Lockstep, RATE_256};
+    pub use crate::ring::field::{Factor, Q_INVERSE, Wide, montgomery_reduce, power, scale};
+    pub use crate::ring::ntt::{INVERSE_BOUND, NTT_BOUND};
+    pub use crate::ring::poly::{offsets, within};
+    pub use crate::ring::sampling::Accepted;
+    pub use crate::secret::wipe_with;
+    pub use crate::{dispatch, unroll};
+}

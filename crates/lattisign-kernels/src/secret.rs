@@ -4,13 +4,14 @@ use alloc::boxed::Box;
 use alloc::vec;
 use core::ops::{Deref, DerefMut};
 
-/// Overwrites `values` at the speed of `memset`, in a way that the compiler must keep.
+/// As [`wipe_with`] zeros, at the speed of `memset`.
 pub(crate) fn wipe<T: Copy + Default>(values: &mut [T]) {
     wipe_with(values, T::default());
 }
 
+/// Overwrites `values` with `blank`, in a way that the compiler must keep.
 #[inline(always)]
-pub(crate) fn wipe_with<T: Copy>(values: &mut [T], blank: T) {
+pub fn wipe_with<T: Copy>(values: &mut [T], blank: T) {
     values.fill(blank);
     zeroize::optimization_barrier(values);
 }

@@ -8,7 +8,9 @@ mod lab;
 mod mlwr;
 mod plot;
 mod sampling;
+mod signer;
 mod stats;
+mod strategy;
 mod table;
 mod trial;
 

@@ -3,10 +3,11 @@
 use anyhow::{Error, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lattisign::Algorithm;
-use lattisign::internals::{LEAK_WARNING, LeakySigner, Plan, Sampler, Strategy};
 
 use crate::lab::Lab;
 use crate::sampling::{self, speedups};
+use crate::signer::{LEAK_WARNING, LeakySigner, Plan, Sampler};
+use crate::strategy::Strategy;
 use crate::table::{Cell, Table, text};
 
 #[derive(clap::Args)]

@@ -33,52 +33,48 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod algorithm;
+// Each module uses only those above it.
+mod threads;
+
+mod mldsa;
+
+mod error;
+
 mod backend;
+mod names;
+mod signature;
+
+mod message;
+
+mod verify;
+
+mod sign;
+
 #[cfg(feature = "std")]
 pub mod coalesce;
-mod error;
-mod expand;
-mod framing;
-mod hints;
+#[cfg(feature = "keyfile")]
+pub mod keyfile;
+
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+mod interop;
 #[cfg(feature = "jws")]
 pub mod jws;
-mod key_set;
-#[cfg(feature = "keyfile")]
-pub mod keyfile;
-mod mu;
-mod multi_key;
-mod params;
-mod prehash;
-mod recipe;
-mod round;
-mod scheduler;
-mod signature;
-mod signer;
-mod signing_key;
-mod threads;
-mod traits;
-mod verdicts;
-mod verification;
-mod verifier;
-mod verifying_key;
 
-pub use algorithm::Algorithm;
 pub use backend::backend;
 pub use error::Error;
-pub use key_set::{KeySet, KeySetVerifier};
-pub use mu::{Hasher, Mu};
-pub use multi_key::MultiKeyVerifier;
-pub use prehash::Prehash;
+pub use message::mu::{Hasher, Mu};
+pub use mldsa::algorithm::Algorithm;
+pub use mldsa::prehash::Prehash;
+pub use sign::key::SigningKey;
+pub use sign::signer::Signer;
 pub use signature::{Signature, Signatures};
-pub use signer::Signer;
-pub use signing_key::SigningKey;
-pub use verdicts::Verdicts;
-pub use verifier::Verifier;
-pub use verifying_key::VerifyingKey;
+pub use verify::key::VerifyingKey;
+pub use verify::key_set::{KeySet, KeySetVerifier};
+pub use verify::multi_key::MultiKeyVerifier;
+pub use verify::verdicts::Verdicts;
+pub use verify::verifier::Verifier;
 pub use zeroize::Zeroizing;
 
 #[cfg(all(doctest, feature = "keyfile"))]

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::{Add, Sub};
 
-use lattisign_kernels::strategy::{Entry, Shape, Strategy};
+use crate::strategy::{Entry, Shape, Strategy};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Counts {

@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use lattisign::Algorithm;
-use lattisign::internals::{Plan, Strategy};
 use plotters::chart::SeriesLabelPosition::{LowerRight, UpperLeft};
 
 use super::counter::count;
 use super::{LEVELS, paper_shape, shape, sign};
 use crate::lab::Lab;
 use crate::plot::Plot;
+use crate::signer::Plan;
 use crate::stats::{Estimate, saving};
+use crate::strategy::Strategy;
 use crate::table::{Cell, Table, printed, text};
 
 const TABLE_7: &str = include_str!("../../paper/table7.csv");

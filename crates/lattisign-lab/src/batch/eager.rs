@@ -7,7 +7,8 @@ use std::hint::black_box;
 use std::ops::{Add, Sub};
 
 use lattisign_kernels::N;
-use lattisign_kernels::strategy::{Entry, Shape, Strategy, montgomery_reduce_one};
+
+use crate::strategy::{Entry, Shape, Strategy, montgomery_reduce_one};
 
 #[derive(Clone, Copy)]
 struct Eager([i32; N]);

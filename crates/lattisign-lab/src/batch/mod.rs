@@ -9,11 +9,11 @@ pub mod schedule;
 pub mod signing;
 
 use anyhow::{Error, Result};
-use lattisign::internals::{Experiment, Level, Plan, Signed, Strategy};
 use lattisign::{Algorithm, SigningKey};
-use lattisign_kernels::strategy::Shape;
 
+use crate::signer::{Experiment, Level, Plan, Signed};
 use crate::stats::saving;
+use crate::strategy::{Shape, Strategy};
 use crate::table::{Cell, Table, text};
 
 const LEVELS: [Algorithm; 3] = Algorithm::DILITHIUM;

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use lattisign::Algorithm;
-use lattisign::internals::{Level, Sampler};
 use plotters::chart::SeriesLabelPosition::LowerRight;
 
 use super::LEVELS;
 use crate::lab::Lab;
 use crate::plot::Plot;
 use crate::sampling::measure;
+use crate::signer::{Level, Sampler};
 use crate::stats::Estimate;
 use crate::table::{Cell, Table, printed, text};
 

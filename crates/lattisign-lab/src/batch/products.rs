@@ -4,13 +4,13 @@ use std::hint::black_box;
 
 use anyhow::Result;
 use lattisign::Algorithm;
-use lattisign::internals::{Backend, Strategy};
-use lattisign_kernels::strategy::{MatrixProduct, Shape};
+use lattisign::internals::Backend;
 use lattisign_kernels::{Matrix, NttPoly};
 
 use super::{Cycles, LEVELS, TIMED, cycles_table, eager, paper_shape};
 use crate::lab::Lab;
 use crate::stats::{Estimate, seconds};
+use crate::strategy::{MatrixProduct, Shape, Strategy};
 use crate::table::{Cell, Table, text};
 
 const TABLE_12: Cycles = [

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 use lattisign::Algorithm;
-use lattisign::internals::{Level, Plan};
 
 use super::sign;
 use crate::lab::Lab;
+use crate::signer::{Level, Plan};
 use crate::table::{Table, text};
 
 /// For each round: the message signed, each message's κ, and the waiting list.

@@ -2,13 +2,15 @@
 
 use anyhow::{Error, Result};
 use lattisign::Algorithm;
-use lattisign::internals::{Backend, Experiment, Plan, Strategy, expand_key_again};
+use lattisign::internals::Backend;
 use plotters::chart::SeriesLabelPosition::LowerRight;
 
 use super::{Cycles, TIMED, cycles_table};
 use crate::lab::Lab;
 use crate::plot::Plot;
+use crate::signer::{Experiment, Plan, expand_key_again};
 use crate::stats::{Estimate, seconds};
+use crate::strategy::Strategy;
 use crate::table::{Cell, Table, text};
 
 const TABLE_13: Cycles = [

@@ -91,8 +91,8 @@ fn redundancy(
             let mut excess = BigUint::from(1u8);
             for w in (0..d).map(|_| draw(k)) {
                 let shared = (&lcm % w).to_u64().unwrap_or(0).gcd(&w);
-                lcm = lcm * (w / shared);
-                excess = excess * shared;
+                lcm *= w / shared;
+                excess *= shared;
             }
             if excess.bits() > 1 { excess.bits() } else { 0 }
         };

@@ -7,7 +7,6 @@ pub mod speedups;
 use anyhow::{Error, Result};
 use indicatif::ProgressBar;
 use lattisign::Algorithm;
-use lattisign::internals::{LEAK_WARNING, LeakySigner, Level, Plan, Sampler};
 use plotters::chart::SeriesLabelPosition::{LowerLeft, UpperLeft};
 use rayon::prelude::*;
 
@@ -15,6 +14,7 @@ use self::model::Model;
 use self::skew::Skew;
 use crate::lab::{CHUNK, Lab, chunk};
 use crate::plot::Plot;
+use crate::signer::{LEAK_WARNING, LeakySigner, Level, Plan, Sampler};
 use crate::stats::{Estimate, saving};
 use crate::table::{Cell, Table, fixed, text};
 

@@ -4,8 +4,7 @@
 //! values next to one end come from a y in the edge band, and so have its weights; the sign of s
 //! picks the end. The standard sampler weighs every value alike.
 
-use lattisign::internals::{Level, Sampler};
-
+use crate::signer::{Level, Sampler};
 use crate::stats::saving;
 
 pub struct Model {

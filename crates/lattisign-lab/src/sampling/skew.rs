@@ -1,10 +1,11 @@
 //! Measuring how the edge of z follows the secret, with the throwaway key in hand.
 
 use lattisign::Signatures;
-use lattisign::internals::{Backend, Level, Sampler};
+use lattisign::internals::Backend;
 use lattisign_kernels::{Multiplier, NttPoly, Packing, Poly};
 
 use super::model::divergence;
+use crate::signer::{Level, Sampler};
 use crate::stats::Estimate;
 
 /// Counts by depth j in the edge band.

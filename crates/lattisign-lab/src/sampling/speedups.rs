@@ -3,12 +3,13 @@
 use anyhow::{Error, Result};
 use indicatif::ProgressBar;
 use lattisign::Algorithm;
-use lattisign::internals::{Backend, LEAK_WARNING, LeakySigner, Plan, Sampler};
+use lattisign::internals::Backend;
 use plotters::chart::SeriesLabelPosition::LowerLeft;
 
 use super::{Family, SETTINGS, of_family};
 use crate::lab::Lab;
 use crate::plot::Plot;
+use crate::signer::{LEAK_WARNING, LeakySigner, Plan, Sampler};
 use crate::stats::{Estimate, seconds};
 use crate::table::{Cell, Table, text};
 

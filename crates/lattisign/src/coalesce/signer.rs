@@ -10,10 +10,10 @@ use lattisign_kernels::{Wiped, with_wiped_stack};
 use super::queue::{Queue, Turn};
 use super::reply::Reply;
 use super::{CAPACITY, hash, hash_async};
-use crate::params::{DIGEST_LEN, SEED_LEN};
-use crate::recipe::Standard;
-use crate::scheduler::{self, Batch, Job};
-use crate::signer::{check_for_faults, system_randomness};
+use crate::mldsa::params::{DIGEST_LEN, SEED_LEN};
+use crate::mldsa::sign::{Round, derive_mask_seeds};
+use crate::sign::signer::{check_for_faults, system_randomness};
+use crate::sign::waiting_list::{self, Job};
 use crate::threads::Threads;
 use crate::{Error, Hasher, Mu, Signature, SigningKey};
 
@@ -115,7 +115,7 @@ impl Signer {
     }
 
     fn hasher(&self) -> Result<Hasher, Error> {
-        Ok(self.key.0.public.verifying().context(&self.context)?.hasher())
+        Ok(self.key.signing().context(&self.context)?.hasher())
     }
 
     fn request(&self, mu: &Mu) -> Result<Request, Error> {
@@ -127,21 +127,19 @@ impl Signer {
     fn drive(&self, turn: Turn<Request, Answer>) {
         let key = &*self.key.0;
         let arrivals = turn.map(|(Request { mu, rnd }, reply)| {
-            let rnds = rnd.as_deref().unwrap_or(&[0; SEED_LEN]);
             let mut mask_seed = Wiped::new(DIGEST_LEN);
-            Batch { key, mus: &[mu], rnds, hedged: rnd.is_some() }
-                .derive_mask_seeds(&mut mask_seed);
-            let signature = vec![0; key.public.algorithm().signature_len()];
+            derive_mask_seeds(key, [mu.as_bytes()].into_iter(), rnd.as_deref(), &mut mask_seed);
+            let signature = vec![0; key.public.algorithm.signature_len()];
             Admitted { mu, mask_seed, signature, reply }
         });
         // Each caller hears of an error through its job.
-        let _ = with_wiped_stack(|| scheduler::run(key, &Standard, arrivals));
+        let _ = with_wiped_stack(|| waiting_list::run(key, &mut Round::new(key), arrivals));
     }
 
     fn release(&self, mu: &Mu, answer: Answer) -> Result<Signature, Error> {
         let mut signature = answer?;
         if self.verify_after_signing {
-            check_for_faults(&self.key.0.public.0, &[*mu], &mut signature.0, Threads::ONE)?;
+            check_for_faults(&self.key.0.public, &[*mu], &mut signature.0, Threads::ONE)?;
         }
         Ok(signature)
     }

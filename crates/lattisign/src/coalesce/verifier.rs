@@ -9,7 +9,7 @@ use lattisign_kernels::MAX_LANES;
 use super::queue::{Queue, Turn};
 use super::{CAPACITY, hash, hash_async};
 use crate::threads::Threads;
-use crate::{Error, Hasher, Mu, VerifyingKey, verification};
+use crate::{Error, Hasher, Mu, VerifyingKey, verify};
 
 /// Verifies single signatures from many callers, who share the lanes. See [the module](super).
 ///
@@ -92,7 +92,7 @@ impl Verifier {
             }
             let (mus, signatures): (Vec<_>, Vec<_>) =
                 group.iter().map(|(claim, _)| (claim.mu, &claim.signature[..])).unzip();
-            let verdicts = verification::verify(&self.key.0, &mus, &signatures, Threads::ONE);
+            let verdicts = verify::batch::verify(&self.key.0, &mus, &signatures, Threads::ONE);
             group.into_iter().zip(verdicts).for_each(|((_, reply), valid)| reply.send(valid));
         }
     }

@@ -30,8 +30,11 @@ struct Header {
 impl<'a> Signer<'a> {
     /// A hedged signer on one thread.
     pub fn new(key: &'a SigningKey) -> Result<Self, Error> {
-        let header =
-            Header { alg: key.algorithm().name(), kid: key.0.public.thumbprint()?, typ: None };
+        let header = Header {
+            alg: key.algorithm().name(),
+            kid: key.verifying_key().thumbprint()?,
+            typ: None,
+        };
         Ok(Self { signer: key.signing(), header, is_detached: false })
     }
 

@@ -10,8 +10,8 @@ use base64::Engine;
 
 use super::BASE64URL;
 use super::token::{self, Token, quoted, refuse, wrong_algorithm};
-use crate::framing::with_slices;
 use crate::keyfile::KeyFileError;
+use crate::message::framing::with_slices;
 use crate::{Algorithm, Error, KeySet, Verdicts, VerifyingKey};
 
 /// Checks tokens against one key, or against a set.

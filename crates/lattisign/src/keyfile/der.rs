@@ -14,7 +14,7 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use super::{Container, Form, KeyFile, KeyFileError, Quirk};
-use crate::params::SEED_LEN;
+use crate::mldsa::params::SEED_LEN;
 use crate::{Algorithm, Error, SigningKey, VerifyingKey};
 
 /// The structures that people offer as keys.
@@ -250,7 +250,7 @@ pub(super) fn bare_private_key(
         Some((expanded, [])) => (SigningKey::from_expanded(algorithm, expanded), Form::Expanded),
         Some((expanded, public)) if public.len() == algorithm.public_key_len() => {
             let paired = |key: SigningKey| {
-                (key.0.public.as_bytes() == public).then_some(key).ok_or(PUBLIC_KEY_DIFFERS)
+                (*key.0.public.bytes == *public).then_some(key).ok_or(PUBLIC_KEY_DIFFERS)
             };
             (
                 SigningKey::from_expanded(algorithm, expanded).and_then(paired),

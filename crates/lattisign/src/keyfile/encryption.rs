@@ -13,7 +13,7 @@ use super::KeyFileError;
 use super::der::{malformed, unwritable};
 use super::text::Bytes;
 use crate::Error;
-use crate::signer::system_randomness;
+use crate::sign::signer::system_randomness;
 
 const TRIPLE_DES: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.3.7");
 

@@ -145,7 +145,7 @@ impl VerifyingKey {
 impl SigningKey {
     /// The private key as a JWK (RFC 9964), on one line. That needs its seed.
     pub fn to_jwk(&self) -> Result<Zeroizing<String>, Error> {
-        let public = self.0.public.to_jwk()?;
+        let public = self.verifying_key().to_jwk()?;
         let seed = self.seed().ok_or(KeyFileError::NoSeed)?;
         let seed = with_wiped_stack(|| Zeroizing::new(Base64UrlUnpadded::encode_string(seed)));
         Ok(Zeroizing::new([public.trim_end_matches('}'), r#","priv":""#, &seed, r#""}"#].concat()))

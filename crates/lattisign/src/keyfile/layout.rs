@@ -7,7 +7,7 @@ use super::jwk::Jwk;
 use super::text::{self, Bytes};
 use super::{KeyFileError, MAX_FILE_LEN, MAX_SET_LEN, der, pem};
 use crate::Algorithm;
-use crate::params::SEED_LEN;
+use crate::mldsa::params::SEED_LEN;
 
 pub(super) enum Layout<'a> {
     /// DER, or a raw key.

@@ -20,7 +20,6 @@
 
 mod der;
 mod encryption;
-mod error;
 mod json;
 mod jwk;
 mod layout;
@@ -36,18 +35,12 @@ use core::fmt;
 #[cfg(feature = "pkcs8-0-11")]
 pub(crate) use der::{identifier, private_key, public_key};
 pub use encryption::Kdf;
-pub use error::KeyFileError;
 pub use reader::Reader;
 pub use writer::Writer;
 
+use crate::error::key_file::MAX_SET_KEYS;
+pub use crate::error::key_file::{KeyFileError, MAX_FILE_LEN, MAX_SET_LEN};
 use crate::{Error, SigningKey, VerifyingKey};
-
-/// The most bytes that a key file or a signature file may have, unless it is a JWK set.
-pub const MAX_FILE_LEN: usize = 1 << 20;
-/// The most bytes that a JWK set may have.
-pub const MAX_SET_LEN: usize = 64 << 20;
-/// The most ML-DSA keys in a JWK set. Each takes up to 64 KB once prepared.
-const MAX_SET_KEYS: usize = 10_000;
 
 /// What a file holds of its key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

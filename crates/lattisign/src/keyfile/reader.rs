@@ -11,7 +11,7 @@ use super::der::{self, Structure};
 use super::jwk::{self, Jwk};
 use super::layout::{Layout, is_raw_len};
 use super::{Container, Encoding, Form, KeyFile, KeyFileError, encryption, json, pem, text};
-use crate::params::SEED_LEN;
+use crate::mldsa::params::SEED_LEN;
 use crate::{Algorithm, Error, KeySet, SigningKey, VerifyingKey};
 
 /// Reads key files, given whatever they do not say themselves.

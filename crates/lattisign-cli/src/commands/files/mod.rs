@@ -62,8 +62,8 @@ fn batches(sources: &[Source]) -> impl Iterator<Item = &[Source]> {
     let mut files = 0;
     let mut bytes = 0;
     sources.chunk_by(move |previous, _| {
-        files = files + 1;
-        bytes = bytes + previous.len.unwrap_or(u64::MAX).min(SMALL as u64);
+        files += 1;
+        bytes += previous.len.unwrap_or(u64::MAX).min(SMALL as u64);
         let full = files == BATCH_FILES || bytes >= BATCH_BYTES;
         if full {
             files = 0;

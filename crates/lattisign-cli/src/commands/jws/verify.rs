@@ -90,8 +90,8 @@ pub fn verify(JwsVerify { payload, files: args }: &JwsVerify) -> Result<Outcome>
         let (tokens, numbers): (Vec<_>, Vec<usize>) =
             numbered.filter(|(line, _)| !matches!(line, [] | [b'#', ..])).unzip();
         for (result, number) in judge.judge(&tokens).into_iter().zip(numbers) {
-            total = total + 1;
-            failed = failed + usize::from(result.is_err());
+            total += 1;
+            failed += usize::from(result.is_err());
             let place = || format!("{}, line {number}", shown(&args.file));
             match (&mut report, &result) {
                 (Some(report), Ok(payload)) => {

@@ -87,10 +87,10 @@ pub(crate) fn decode(signature: &[u8]) -> Option<[i16; COLUMNS]> {
         let is_low = state < LOWEST;
         let refilled = state << 8 | u32::from(*body.get(at)?);
         state = std::hint::select_unpredictable(is_low, refilled, state);
-        at = at + usize::from(is_low);
+        at += usize::from(is_low);
         if state < LOWEST {
             state = state << 8 | u32::from(*body.get(at)?);
-            at = at + 1;
+            at += 1;
         }
     }
     let has_minus_zero = symbols

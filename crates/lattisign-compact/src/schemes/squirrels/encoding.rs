@@ -63,8 +63,8 @@ pub(crate) fn decode(signature: &[u8]) -> Option<[i16; DIMENSION]> {
     let mut next = 0;
     for pair in s.as_chunks_mut::<2>().0 {
         window |= u64::from_le_bytes(reversed[next % 4096..].as_chunks().0[0]) << held;
-        next = next + (63 - held as usize) / 8;
-        held = held | 56;
+        next += (63 - held as usize) / 8;
+        held |= 56;
         for entry in pair {
             let zeros = (window >> 5 | 1 << 16).trailing_zeros();
             *entry = ENTRIES[zeros as usize][window as usize % 32];

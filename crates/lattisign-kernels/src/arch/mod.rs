@@ -1,0 +1,23 @@
+//! The only code that names a CPU's instructions: the lanes' traits, a file for each back end, and the choice among them.
+
+#![allow(missing_docs, reason = "lane operations are named as the instructions are")]
+
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+#[macro_use]
+mod intrinsics;
+#[cfg(target_arch = "x86_64")]
+#[macro_use]
+mod x86;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
+mod portable;
+
+pub(crate) mod backend;
+#[cfg(feature = "std")]
+pub(crate) mod choice;
+pub(crate) mod lanes;
+pub(crate) mod prefetch;

@@ -1,0 +1,3 @@
+//! MLWR's own kernels.
+
+pub(crate) mod digits;

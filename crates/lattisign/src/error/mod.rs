@@ -1,0 +1,123 @@
+//! What can go wrong.
+
+#[cfg(feature = "keyfile")]
+pub(crate) mod key_file;
+
+use alloc::format;
+use alloc::string::String;
+
+use crate::{Algorithm, Prehash};
+
+/// Why a call failed. No error holds a secret, and text from the caller is shown escaped.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("the signature is not valid for this message, key and context")]
+    InvalidSignature,
+
+    #[error("the signature has {actual} bytes, but one of {algorithm} has {}{}", algorithm.signature_len(), length_hint(*algorithm, *actual))]
+    SignatureLength { algorithm: Algorithm, actual: usize },
+
+    #[error("{failed} of {} failed; the first is at index {first}", counted(*total, "signature"))]
+    InvalidBatch { failed: usize, total: usize, first: usize },
+
+    #[error("the batch has {} but {}", counted(*messages, "message"), counted(*signatures, "signature"))]
+    CountMismatch { messages: usize, signatures: usize },
+
+    #[error("the batch has {} but {}", counted(*messages, "message"), counted(*keys, "key"))]
+    KeyCountMismatch { messages: usize, keys: usize },
+
+    #[error("{algorithm} is not ML-DSA, and has no {feature}")]
+    NotMlDsa { algorithm: Algorithm, feature: &'static str },
+
+    #[error("the context has {0} bytes, but may have at most 255")]
+    ContextLength(usize),
+
+    #[error("μ has {0} bytes, but must have 64")]
+    MuLength(usize),
+
+    #[error("digest {index} has {actual} bytes, but one of {hash} has {}", hash.digest_len())]
+    DigestLength { hash: Prehash, index: usize, actual: usize },
+
+    #[error("the output buffer has {actual} bytes, but the signatures take {expected}")]
+    BufferLength { expected: usize, actual: usize },
+
+    #[error("the seed has {0} bytes, but must have 32")]
+    SeedLength(usize),
+
+    #[error("the public key has {actual} bytes, but one of {algorithm} has {}", algorithm.public_key_len())]
+    PublicKeyLength { algorithm: Algorithm, actual: usize },
+
+    #[error("the expanded key has {actual} bytes, but one of {algorithm} has {}", algorithm.expanded_key_len())]
+    ExpandedKeyLength { algorithm: Algorithm, actual: usize },
+
+    #[error("the private key is damaged: {0}")]
+    DamagedKey(&'static str),
+
+    #[error(
+        "unknown algorithm {0:?}: use ML-DSA-44, ML-DSA-65 or ML-DSA-87, or for old keys Dilithium2, 3 or 5"
+    )]
+    UnknownAlgorithm(String),
+
+    #[error(
+        "unknown hash {0:?}: use a SHA-2, SHA-3 or SHAKE function, such as SHA-512 or SHAKE256"
+    )]
+    UnknownHash(String),
+
+    /// `LATTISIGN_BACKEND` names no back end that this CPU can run.
+    #[error("{0}")]
+    Backend(String),
+
+    #[cfg(feature = "keyfile")]
+    #[error(transparent)]
+    KeyFile(#[from] key_file::KeyFileError),
+
+    #[error("the token is refused: {0}")]
+    Token(String),
+
+    #[error("no randomness: {0}")]
+    Randomness(String),
+
+    #[error("signing gave up after too many attempts, which points to faulty hardware")]
+    AttemptsExhausted,
+
+    #[error(
+        "a new signature failed its own verification, which points to faulty hardware or memory"
+    )]
+    Fault,
+
+    #[error("the queue is full, with {} waiting", counted(*.0, "request"))]
+    QueueFull(usize),
+
+    #[error("the request was not carried out: the thread that took it on panicked")]
+    Abandoned,
+}
+
+impl Algorithm {
+    /// Refuses a `feature` that only ML-DSA has.
+    pub(crate) fn require_ml_dsa(self, feature: &'static str) -> Result<(), Error> {
+        self.is_ml_dsa().then_some(()).ok_or(Error::NotMlDsa { algorithm: self, feature })
+    }
+
+    pub(crate) fn require_signature_len(self, signature: &[u8]) -> Result<(), Error> {
+        match signature.len() {
+            actual if actual == self.signature_len() => Ok(()),
+            actual => Err(Error::SignatureLength { algorithm: self, actual }),
+        }
+    }
+}
+
+/// "1 key", "2 keys".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The likely reason for a signature's wrong length.
+fn length_hint(algorithm: Algorithm, actual: usize) -> String {
+    match Algorithm::all().find(|other| other.signature_len() == actual) {
+        Some(other) => format!(": it was made by a key of {other}"),
+        None if actual < algorithm.signature_len() => ": it may be cut short".into(),
+        None => String::new(),
+    }
+}

@@ -1,0 +1,4 @@
+//! From bytes, streams, digests and contexts down to μ, the only form that signing and verifying know.
+
+pub(crate) mod framing;
+pub(crate) mod mu;

@@ -1,0 +1,208 @@
+//! Algorithm 6, ML-DSA.KeyGen_internal, and keys as they are kept: decoded, and ready to multiply.
+
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec;
+
+use lattisign_kernels::parts::{part_mut, parts};
+use lattisign_kernels::{
+    Backend, Matrix, Multiplier, Poly, Shake256, Wiped, declassify, declassify_all,
+};
+use subtle::ConstantTimeEq;
+
+use super::algorithm::Algorithm;
+use super::expand::{blank_matrix, expand_a, expand_s, expand_t1};
+use super::params::{DIGEST_LEN, Params, SEED_LEN, T0, T1};
+
+/// pk.
+pub struct PublicKey {
+    pub(crate) algorithm: Algorithm,
+    pub(crate) backend: Backend,
+    /// pkEncode (Algorithm 22).
+    pub(crate) bytes: Box<[u8]>,
+    /// H(pk, 64), which begins with Dilithium's shorter tr.
+    pub(crate) hash: [u8; DIGEST_LEN],
+    /// Â, and a column for t1.
+    pub matrix: Matrix,
+}
+
+/// sk.
+pub struct PrivateKey {
+    /// Its public half.
+    pub public: Arc<PublicKey>,
+    /// ξ.
+    pub(crate) seed: Option<Wiped<u8>>,
+    /// skEncode (Algorithm 24).
+    pub(crate) expanded: Wiped<u8>,
+    /// The polynomials of −s2 and then s1, in pairs, in the order that signing checks them.
+    pub(crate) secret_pairs: Wiped<Multiplier>,
+    pub(crate) t0: Wiped<Multiplier>,
+}
+
+impl PrivateKey {
+    /// Algorithm 6, for a `seed` ξ of 32 bytes.
+    pub(crate) fn generate(backend: Backend, algorithm: Algorithm, seed: &[u8]) -> Self {
+        let params = algorithm.params();
+        // Line 1: (ρ, ρ', K) ← H(ξ ‖ k ‖ l). Dilithium hashes ξ alone.
+        let mut seeds = Wiped::new(SEED_LEN + DIGEST_LEN + SEED_LEN);
+        let mut shake = Shake256::new(backend);
+        shake.update(seed);
+        if algorithm.is_ml_dsa() {
+            shake.update(&[params.k as u8, params.l as u8]);
+        }
+        shake.finish(&mut seeds);
+        let (rho, rest) = seeds.split_at(SEED_LEN);
+        let (rho_prime, key) = rest.split_first_chunk().expect("sized above");
+
+        // Line 4: (s1, s2) ← ExpandS(ρ').
+        let s = expand_s(backend, params, rho_prime);
+        Self { seed: Some(seed.into()), ..Self::derive(backend, algorithm, rho, key, &s) }
+    }
+
+    /// Lines 3 and 5 to 10 of Algorithm 6, where `s` is s1 and then s2.
+    fn derive(backend: Backend, algorithm: Algorithm, rho: &[u8], key: &[u8], s: &[Poly]) -> Self {
+        let params = algorithm.params();
+        let rho = &declassify(rho.as_chunks::<SEED_LEN>().0[0], "ρ is part of the public key");
+        let (s1, s2) = s.split_at(params.l);
+        // Line 3: Â ← ExpandA(ρ).
+        let mut matrix = blank_matrix(backend, params);
+        expand_a(params, rho, &mut matrix, None);
+
+        // Line 5: t ← A·s1 + s2, which the loop over the rows finishes.
+        let mut transformed = Wiped::new(params.l + params.k);
+        let (s1_hat, t_hat) = transformed.split_at_mut(params.l);
+        for (poly, transformed) in s1.iter().zip(s1_hat.iter_mut()) {
+            backend.ntt(poly, transformed);
+        }
+        matrix.multiply(s1_hat, t_hat);
+
+        let mut public = vec![0; params.public_key_len()];
+        let mut expanded = Wiped::new(params.expanded_key_len());
+        let (head, rest) = expanded.split_at_mut(2 * SEED_LEN + params.tr_len);
+        let (packed_s, packed_t0) = rest.split_at_mut(params.s_len());
+        for (i, poly) in s.iter().enumerate() {
+            backend.pack(
+                params.s_packing(),
+                poly,
+                part_mut(packed_s, i, params.s_packing().bytes()),
+            );
+        }
+        // Line 6: (t1, t0) ← Power2Round(t).
+        let mut t0 = Wiped::new(params.k);
+        let [mut t, mut t1] = [Poly::default(); 2];
+        for row in 0..params.k {
+            backend.inverse_ntt(&t_hat[row], &mut t);
+            backend.add(&mut t, &s2[row]);
+            backend.power2round(&mut t, &mut t1);
+            backend.pack(T1, &t1, part_mut(&mut public[SEED_LEN..], row, T1.bytes()));
+            backend.pack(T0, &t, part_mut(packed_t0, row, T0.bytes()));
+            backend.prepare(&t, &mut t0[row]);
+        }
+
+        // Lines 8 to 10: pk, tr ← H(pk), and sk.
+        public[..SEED_LEN].copy_from_slice(rho);
+        declassify_all(&mut public, "this is the public key");
+        let mut shake = Shake256::new(backend);
+        let mut hash = [0; DIGEST_LEN];
+        shake.update(&public);
+        shake.finish(&mut hash);
+        let public = Arc::new(PublicKey::complete(algorithm, public.into(), hash, matrix));
+        head[..SEED_LEN].copy_from_slice(rho);
+        head[SEED_LEN..2 * SEED_LEN].copy_from_slice(key);
+        head[2 * SEED_LEN..].copy_from_slice(public.tr());
+        Self { public, seed: None, expanded, secret_pairs: pair_up(backend, s1, s2), t0 }
+    }
+
+    /// skDecode (Algorithm 25), for `bytes` of the right length. It says why if their parts do not belong together.
+    pub(crate) fn decode(
+        backend: Backend,
+        algorithm: Algorithm,
+        bytes: &[u8],
+    ) -> Result<Self, &'static str> {
+        let require = |holds: bool, fault| {
+            declassify(holds, "a damaged key is refused").then_some(()).ok_or(fault)
+        };
+        let params = algorithm.params();
+        let given = Expanded::split(params, bytes);
+        let mut s = Wiped::<Poly>::new(params.l + params.k);
+        for (i, (poly, packed)) in
+            s.iter_mut().zip(parts(given.s, params.s_packing().bytes())).enumerate()
+        {
+            backend.unpack(params.s_packing(), packed, poly);
+            let fault = if i < params.l { "s1 is out of range" } else { "s2 is out of range" };
+            require(backend.norm_below(poly, params.eta + 1), fault)?;
+        }
+
+        let private = Self::derive(backend, algorithm, given.rho, given.key, &s);
+        let derived = Expanded::split(params, &private.expanded);
+        require(given.t0.ct_eq(derived.t0).into(), "t0 does not follow from s1 and s2")?;
+        require(given.tr.ct_eq(derived.tr).into(), "tr is not the hash of its public key")?;
+        Ok(private)
+    }
+
+    /// K, the secret that masks derive from.
+    pub(crate) fn key(&self) -> &[u8] {
+        &self.expanded[SEED_LEN..][..SEED_LEN]
+    }
+}
+
+impl PublicKey {
+    /// pkDecode (Algorithm 23), for `bytes` of the right length, with lines 5 and 6 of Algorithm 8.
+    pub(crate) fn decode(backend: Backend, algorithm: Algorithm, bytes: &[u8]) -> Self {
+        let mut matrix = blank_matrix(backend, algorithm.params());
+        let mut hash = [0; DIGEST_LEN];
+        let hashing = ([&[], bytes], &mut hash[..]);
+        expand_a(algorithm.params(), &bytes[..SEED_LEN], &mut matrix, Some(hashing));
+        Self::complete(algorithm, bytes.into(), hash, matrix)
+    }
+
+    /// Finishes preparing a key that is already hashed, and whose Â is expanded.
+    fn complete(
+        algorithm: Algorithm,
+        bytes: Box<[u8]>,
+        hash: [u8; DIGEST_LEN],
+        mut matrix: Matrix,
+    ) -> Self {
+        expand_t1(algorithm.params(), &bytes, &mut matrix);
+        Self { algorithm, backend: matrix.backend(), bytes, hash, matrix }
+    }
+
+    pub(crate) fn tr(&self) -> &[u8] {
+        &self.hash[..self.algorithm.params().tr_len]
+    }
+}
+
+/// The fields of an expanded key.
+struct Expanded<'a> {
+    rho: &'a [u8],
+    key: &'a [u8],
+    tr: &'a [u8],
+    s: &'a [u8],
+    t0: &'a [u8],
+}
+
+impl<'a> Expanded<'a> {
+    fn split(params: &Params, bytes: &'a [u8]) -> Self {
+        let (rho, bytes) = bytes.split_at(SEED_LEN);
+        let (key, bytes) = bytes.split_at(SEED_LEN);
+        let (tr, bytes) = bytes.split_at(params.tr_len);
+        let (s, t0) = bytes.split_at(params.s_len());
+        Self { rho, key, tr, s, t0 }
+    }
+}
+
+/// −s2 and then s1, two to a polynomial. Products with c stay within β < 256, as a pair requires.
+fn pair_up(backend: Backend, s1: &[Poly], s2: &[Poly]) -> Wiped<Multiplier> {
+    let mut pairs = Wiped::new((s2.len() + s1.len()).div_ceil(2));
+    let (negated, plain) = pairs.split_at_mut(s2.len() / 2); // k is even
+    let mut pair = Poly::default();
+    let zero = Poly::default();
+    for (polys, sign, pairs) in [(s2, -1, negated), (s1, 1, plain)] {
+        for (two, prepared) in parts(polys, 2).zip(pairs) {
+            pair.set_pair(&two[0], two.get(1).unwrap_or(&zero));
+            pair.scale(sign);
+            backend.prepare(&pair, prepared);
+        }
+    }
+    pairs
+}
