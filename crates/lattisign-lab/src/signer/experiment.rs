@@ -163,6 +163,10 @@ impl Attempts for Run<'_> {
         self.experiment.plan.width
     }
 
+    fn reserve(&mut self, slots: usize) {
+        self.steps.reserve(slots);
+    }
+
     fn begin<'a>(&mut self, count: usize, attempts: impl Iterator<Item = Attempt<'a>>) {
         self.rounds += 1;
         self.messages.clear();

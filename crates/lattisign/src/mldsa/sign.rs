@@ -58,6 +58,9 @@ pub trait Attempts {
     /// p: the most attempts in a round.
     fn width(&self) -> usize;
 
+    /// Makes room for this many attempts in a round.
+    fn reserve(&mut self, slots: usize);
+
     /// Takes `count` attempts as far as their challenges, filling the slots in order.
     fn begin<'a>(&mut self, count: usize, attempts: impl Iterator<Item = Attempt<'a>>);
 
@@ -90,6 +93,10 @@ impl Attempts for Round<'_> {
 
     fn width(&self) -> usize {
         self.steps.backend.keccak_lanes()
+    }
+
+    fn reserve(&mut self, slots: usize) {
+        self.steps.reserve(slots);
     }
 
     fn begin<'a>(&mut self, count: usize, attempts: impl Iterator<Item = Attempt<'a>>) {
@@ -167,11 +174,15 @@ impl<'a> Steps<'a> {
         }
     }
 
-    /// Puts `count` attempts in the slots. Those are made only now, since each costs its clearing and wiping.
-    pub fn load<'b>(&mut self, count: usize, attempts: impl Iterator<Item = Attempt<'b>>) {
-        if count > self.challenges.len() {
-            *self = Self::with_slots(self.key, count);
+    /// Makes this many slots, unless there are as many.
+    pub fn reserve(&mut self, slots: usize) {
+        if slots > self.challenges.len() {
+            *self = Self::with_slots(self.key, slots);
         }
+    }
+
+    /// Puts `count` attempts in the slots.
+    pub fn load<'b>(&mut self, count: usize, attempts: impl Iterator<Item = Attempt<'b>>) {
         self.count = count;
         let params = self.params;
         for (slot, Attempt { mu, mask_seed, kappa }) in attempts.enumerate() {
