@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use lattisign::Error;
-use lattisign::keyfile::KeyFileError;
+use lattisign::{Error, ErrorKind};
 
 /// How a call turned out. A later version may add codes.
 pub type lattisign_status = i32;
@@ -36,21 +35,13 @@ pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let status = match error {
-            Error::InvalidSignature
-            | Error::SignatureLength { .. }
-            | Error::InvalidBatch { .. } => LATTISIGN_INVALID_SIGNATURE,
-            Error::KeyFile(KeyFileError::PassphraseNeeded | KeyFileError::WrongPassphrase) => {
-                LATTISIGN_BAD_PASSPHRASE
-            }
-            Error::KeyFile(_)
-            | Error::DamagedKey(_)
-            | Error::SeedLength(_)
-            | Error::PublicKeyLength { .. }
-            | Error::ExpandedKeyLength { .. } => LATTISIGN_BAD_KEY,
-            Error::Randomness(_) | Error::Backend(_) => LATTISIGN_ENVIRONMENT,
-            Error::AttemptsExhausted | Error::Fault => LATTISIGN_INTERNAL,
-            _ => LATTISIGN_BAD_ARGUMENT,
+        let status = match error.kind() {
+            ErrorKind::InvalidSignature => LATTISIGN_INVALID_SIGNATURE,
+            ErrorKind::Passphrase => LATTISIGN_BAD_PASSPHRASE,
+            ErrorKind::Key => LATTISIGN_BAD_KEY,
+            ErrorKind::Argument => LATTISIGN_BAD_ARGUMENT,
+            ErrorKind::Environment => LATTISIGN_ENVIRONMENT,
+            _ => LATTISIGN_INTERNAL,
         };
         let subject = if matches!(error, Error::KeyFile(_)) { "cannot use this key: " } else { "" };
         Self(status, format!("{subject}{error}"))

@@ -1,5 +1,6 @@
 //! The libraries' errors as Python's exceptions.
 
+use lattisign::ErrorKind;
 use lattisign_mlwr::age;
 use pyo3::exceptions::{PyException, PyOSError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::{PyErr, PyResult, create_exception};
@@ -45,10 +46,7 @@ impl Raisable for lattisign::Error {
 
         let message = self.to_string();
         match self {
-            Self::InvalidSignature
-            | Self::SignatureLength { .. }
-            | Self::InvalidBatch { .. }
-            | Self::Token(_) => InvalidSignature::new_err(message),
+            _ if self.kind() == ErrorKind::InvalidSignature => InvalidSignature::new_err(message),
             Self::KeyFile(Unwritable(_)) => PyValueError::new_err(message),
             Self::KeyFile(cause) => {
                 let advice = match cause {
@@ -60,7 +58,7 @@ impl Raisable for lattisign::Error {
                 PyValueError::new_err(format!("cannot use this key: {message}{advice}"))
             }
             Self::Randomness(_) => PyOSError::new_err(message),
-            Self::AttemptsExhausted | Self::Fault => PyRuntimeError::new_err(message),
+            _ if self.kind() == ErrorKind::Internal => PyRuntimeError::new_err(message),
             _ => PyValueError::new_err(message),
         }
     }

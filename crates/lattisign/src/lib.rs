@@ -63,7 +63,7 @@ mod interop;
 pub mod jws;
 
 pub use backend::backend;
-pub use error::Error;
+pub use error::{Error, ErrorKind};
 pub use message::mu::{Hasher, Mu};
 pub use mldsa::algorithm::Algorithm;
 pub use mldsa::prehash::Prehash;

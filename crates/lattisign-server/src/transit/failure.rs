@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use lattisign::Error;
+use lattisign::{Error, ErrorKind};
 use serde_json::json;
 
 use super::json_response;
@@ -43,9 +43,9 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        match error {
-            Error::QueueFull(_) => Self::busy(),
-            Error::ContextLength(_) | Error::MuLength(_) => Self::bad(error.to_string()),
+        match error.kind() {
+            ErrorKind::Busy => Self::busy(),
+            ErrorKind::Argument => Self::bad(error.to_string()),
             _ => Self::internal(error),
         }
     }

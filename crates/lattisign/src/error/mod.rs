@@ -94,6 +94,60 @@ pub enum Error {
     Abandoned,
 }
 
+/// Whose doing an [`Error`] is, for a caller that has few statuses of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A signature or a token is not valid.
+    InvalidSignature,
+    /// A key needs a passphrase, or another one.
+    Passphrase,
+    /// A key or its file cannot be used.
+    Key,
+    /// The call asks for something that cannot be.
+    Argument,
+    /// The system has no randomness, or names a back end that does not run.
+    Environment,
+    /// There is no room now. Try again.
+    Busy,
+    /// The hardware or this library failed.
+    Internal,
+}
+
+impl Error {
+    /// Its kind.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::InvalidSignature
+            | Self::SignatureLength { .. }
+            | Self::InvalidBatch { .. }
+            | Self::Token(_) => ErrorKind::InvalidSignature,
+            #[cfg(feature = "keyfile")]
+            Self::KeyFile(
+                key_file::KeyFileError::PassphraseNeeded | key_file::KeyFileError::WrongPassphrase,
+            ) => ErrorKind::Passphrase,
+            #[cfg(feature = "keyfile")]
+            Self::KeyFile(_) => ErrorKind::Key,
+            Self::DamagedKey(_)
+            | Self::SeedLength(_)
+            | Self::PublicKeyLength { .. }
+            | Self::ExpandedKeyLength { .. } => ErrorKind::Key,
+            Self::CountMismatch { .. }
+            | Self::KeyCountMismatch { .. }
+            | Self::NotMlDsa { .. }
+            | Self::ContextLength(_)
+            | Self::MuLength(_)
+            | Self::DigestLength { .. }
+            | Self::BufferLength { .. }
+            | Self::UnknownAlgorithm(_)
+            | Self::UnknownHash(_) => ErrorKind::Argument,
+            Self::Randomness(_) | Self::Backend(_) => ErrorKind::Environment,
+            Self::QueueFull(_) => ErrorKind::Busy,
+            Self::AttemptsExhausted | Self::Fault | Self::Abandoned => ErrorKind::Internal,
+        }
+    }
+}
+
 impl Algorithm {
     /// Refuses a `feature` that only ML-DSA has.
     pub(crate) fn require_ml_dsa(self, feature: &'static str) -> Result<(), Error> {

@@ -38,6 +38,7 @@ impl TryFrom<&[u8]> for Mu {
 }
 
 /// Computes [`Mu`] for a message that arrives in pieces. With `std`, it is an `io::Write`.
+/// A clone goes on from the same pieces.
 ///
 /// ```
 /// # use lattisign::{Algorithm, SigningKey};
@@ -50,6 +51,7 @@ impl TryFrom<&[u8]> for Mu {
 /// key.verifying_key().verify(b"as large as you like", &signature)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(Clone)]
 pub struct Hasher {
     shake: Shake256,
     prehash: Option<(Prehash, Box<dyn Running>)>,

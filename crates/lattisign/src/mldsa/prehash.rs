@@ -107,12 +107,19 @@ pub(crate) trait Running: Send + Sync {
     fn update(&mut self, bytes: &[u8]);
     /// `digest` has the hash's [`Prehash::digest_len`].
     fn finish(self: Box<Self>, digest: &mut [u8]);
+    fn duplicate(&self) -> Box<dyn Running>;
 }
 
-#[derive(Default)]
+impl Clone for Box<dyn Running> {
+    fn clone(&self) -> Self {
+        self.duplicate()
+    }
+}
+
+#[derive(Clone, Default)]
 struct Fixed<H>(H);
 
-impl<H: Digest + Send + Sync> Running for Fixed<H> {
+impl<H: Digest + Clone + Send + Sync + 'static> Running for Fixed<H> {
     fn update(&mut self, bytes: &[u8]) {
         self.0.update(bytes);
     }
@@ -120,17 +127,25 @@ impl<H: Digest + Send + Sync> Running for Fixed<H> {
     fn finish(self: Box<Self>, digest: &mut [u8]) {
         digest.copy_from_slice(&self.0.finalize());
     }
+
+    fn duplicate(&self) -> Box<dyn Running> {
+        Box::new(self.clone())
+    }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Extendable<H>(H);
 
-impl<H: Update + ExtendableOutput + Send + Sync> Running for Extendable<H> {
+impl<H: Update + ExtendableOutput + Clone + Send + Sync + 'static> Running for Extendable<H> {
     fn update(&mut self, bytes: &[u8]) {
         self.0.update(bytes);
     }
 
     fn finish(self: Box<Self>, digest: &mut [u8]) {
         self.0.finalize_xof_into(digest);
+    }
+
+    fn duplicate(&self) -> Box<dyn Running> {
+        Box::new(self.clone())
     }
 }

@@ -66,10 +66,12 @@ impl<'a> Verifier<'a> {
         messages: impl IntoIterator<Item: AsRef<[u8]>>,
         signatures: impl IntoIterator<Item: AsRef<[u8]>>,
     ) -> Verdicts {
-        let mus: Vec<Mu> = with_slices(messages, |messages| {
-            self.framing.mus(&[self.key.tr()], messages, self.threads)
-        });
-        self.verify_mu_batch(&mus, signatures)
+        self.verify_mu_batch(&self.mu_batch(messages), signatures)
+    }
+
+    /// μ for each message, as [`hasher`](Self::hasher) gives it for one, but across the lanes.
+    pub fn mu_batch(&self, messages: impl IntoIterator<Item: AsRef<[u8]>>) -> Vec<Mu> {
+        with_slices(messages, |messages| self.framing.mus(&[self.key.tr()], messages, self.threads))
     }
 
     /// Judges digests that the caller made with `hash`, as [`prehash`](Self::prehash) judges their
