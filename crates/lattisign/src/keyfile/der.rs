@@ -116,21 +116,26 @@ fn algorithm(
     given: &AlgorithmIdentifierRef,
     len: usize,
 ) -> Result<(Algorithm, Option<Quirk>), KeyFileError> {
-    let named = match given.oid.arcs().collect::<Vec<_>>()[..] {
-        [2, 16, 840, 1, 101, 3, 4, 3, last @ 17..=19] => {
-            (Algorithm::ML_DSA[last as usize - 17], None)
-        }
-        [2, 16, 840, 1, 101, 3, 4, 3, last @ 32..=34] => {
-            (Algorithm::ML_DSA[last as usize - 32], Some(Quirk::HashIdentifier))
-        }
-        [1, 3, 6, 1, 4, 1, 2, 267, 7, 4, 4] => return Err(round_3(Algorithm::Dilithium2, len)),
-        [1, 3, 6, 1, 4, 1, 2, 267, 7, 6, 5] => return Err(round_3(Algorithm::Dilithium3, len)),
-        [1, 3, 6, 1, 4, 1, 2, 267, 7, 8, 7] => return Err(round_3(Algorithm::Dilithium5, len)),
-        _ => return Err(KeyFileError::Foreign(describe(given.oid))),
+    let is_named =
+        |algorithm: &Algorithm| identifier(*algorithm).is_ok_and(|ours| ours.oid == given.oid);
+    let named = match Algorithm::ML_DSA.into_iter().find(is_named) {
+        Some(algorithm) => (algorithm, None),
+        None => (hash_ml_dsa(given.oid, len)?, Some(Quirk::HashIdentifier)),
     };
     match given.parameters {
         Some(_) => Err(malformed("its algorithm has parameters, which RFC 9881 forbids")),
         None => Ok(named),
+    }
+}
+
+/// The level that one of HashML-DSA's identifiers names, or else what the key is.
+fn hash_ml_dsa(oid: ObjectIdentifier, len: usize) -> Result<Algorithm, KeyFileError> {
+    match oid.arcs().collect::<Vec<_>>()[..] {
+        [2, 16, 840, 1, 101, 3, 4, 3, last @ 32..=34] => Ok(Algorithm::ML_DSA[last as usize - 32]),
+        [1, 3, 6, 1, 4, 1, 2, 267, 7, 4, 4] => Err(round_3(Algorithm::Dilithium2, len)),
+        [1, 3, 6, 1, 4, 1, 2, 267, 7, 6, 5] => Err(round_3(Algorithm::Dilithium3, len)),
+        [1, 3, 6, 1, 4, 1, 2, 267, 7, 8, 7] => Err(round_3(Algorithm::Dilithium5, len)),
+        _ => Err(KeyFileError::Foreign(describe(oid))),
     }
 }
 

@@ -30,15 +30,16 @@ pub fn convert(args: &Convert) -> Result<Outcome> {
     let has_raw_form = matches!(args.to, Target::Seed | Target::Expanded | Target::Public);
     ensure!(has_raw_form || !args.raw, "only seed, expanded and public have a raw form");
     let bytes = keys::read(&args.file)?;
-    let is_plain_public = args.to == Target::Public && !args.der;
-    match Family::of(&args.file, &bytes) {
-        Some(Family::Mlwr) if is_plain_public && !args.raw => {
-            return write_public(args, mlwr::public_keys(&args.file, &bytes)?.as_bytes());
+    if args.to == Target::Public && !args.der {
+        match Family::of(&args.file, &bytes) {
+            Some(Family::Mlwr) if !args.raw => {
+                return write_public(args, mlwr::public_keys(&args.file, &bytes)?.as_bytes());
+            }
+            Some(Family::Compact) => {
+                return write_public(args, &compact::public_key(&args.file, bytes)?);
+            }
+            _ => {}
         }
-        Some(Family::Compact) if is_plain_public => {
-            return write_public(args, &compact::public_key(&args.file, bytes)?);
-        }
-        _ => {}
     }
     let file = keys::parse(&args.file, &bytes, &args.hints)?;
     let target = args.output.as_deref().unwrap_or(Path::new("-"));
