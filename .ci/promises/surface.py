@@ -33,8 +33,9 @@ def flags(program: str, command: tuple[str, ...] = ()) -> Iterator[str]:
         ]
         yield from (f"{name} {names[-1]} {value}" for value in values)
         yield from (f"{name} {names[-1]} {default}" for default in re.findall(r"\[default: \S+\]", about))
-    commands = text.partition("\nCommands:\n")[2].partition("\n\n")[0]
-    for below in re.findall(r"^  (?!help )(\S+)", commands, re.MULTILINE):
+    # The program's own help has a heading for each job in place of "Commands".
+    commands = text.partition("\nCommands:\n" if command else "\nUsage:")[2].partition("\nOptions:")[0]
+    for below in re.findall(r"^  (?!help )([a-z]\S*)", commands, re.MULTILINE):
         yield from flags(program, (*command, below))
 
 

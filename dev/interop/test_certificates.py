@@ -145,11 +145,13 @@ def test_no_output_replaces_a_key(certify, lattisign):
     lattisign(f"{CRL} -o ca.crl")
     lattisign("key convert s.key --to cose -o key.cose")
     join("key.p7s", "s.key")
+    join("message.p7m", "s.key")
     join("key.crl", "s.key", "ca.crl")
     for command in [
         "cose sign -k s.key message -o key.cose",
         "cms sign -k s.key --cert s.crt message -o key.p7s",
         f"{CRL} --previous key.crl -o key.crl",
+        "cms sign -k s.key --cert s.crt --attached message",
     ]:
         assert b"--force" in lattisign(command, code=2)
     for command in ["cose sign -k s.key message -o a", "cms sign -k s.key --cert s.crt message -o b"] * 2:
@@ -313,6 +315,33 @@ def test_revoking(certify, lattisign, openssl):
     assert b"went stale" in lattisign(f"{VERIFY} --crl all.crl --at {later} c.crt", code=1)
     lattisign("cert crl -k root.key --issuer root.crt --previous root.crl --revoke ca.crt -o root.crl")
     assert b"CN=ca: it was revoked" in lattisign(f"{VERIFY} --crl all.crl --crl root.crl c.crt", code=1)
+
+
+def test_one_device_of_a_fleet_is_revoked_by_name(certify, lattisign):
+    def revoked():
+        crl = x509.load_pem_x509_crl(Path("ca.crl").read_bytes())
+        return {entry.serial_number: [one.value.reason.name for one in entry.extensions] for entry in crl}
+
+    Path("in").mkdir()
+    for index, name in enumerate(["a", "b", "ab", "b"]):
+        Path(f"in/{index}.csr").write_bytes(request(name).public_bytes(PEM))
+    lattisign(f"{ISSUE} --profile client in")
+    serials = [load(f"in/{index}").serial_number for index in range(4)]
+    assert b"no certificate in --among" in lattisign(f"{CRL} --revoke-subject c --among in", code=2)
+    report = json.loads(lattisign(f"{CRL} --revoke-subject b --among in --json -o ca.crl"))
+    assert [(one["subject"], one["new"]) for one in report["results"]] == [("CN=b", True)] * 2
+    assert revoked() == {serials[1]: [], serials[3]: []}
+    report = json.loads(lattisign("cert verify --trust ca.crt --crl ca.crl --json in", code=1))
+    assert [one["path"] for one in report["results"] if not one["valid"]] == ["in/1.crt", "in/3.crt"]
+
+    join("old.crl", "ca.crl")
+    said = lattisign(f"{CRL} --previous ca.crl --revoke in/0.crt --revoke in/1.crt --compromised -o ca.crl")
+    assert b"Had already revoked CN=b" in said and b"Revoked CN=a" in said
+    assert revoked() == {serials[0]: ["key_compromise"], serials[1]: ["key_compromise"], serials[3]: []}
+    assert b"give it as --previous" in lattisign(f"{CRL} --previous old.crl -o ca.crl", code=2)
+    command = [os.environ["LATTISIGN"], *f"{CRL} --previous old.crl --force -o ca.crl".split()]
+    warning = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert warning == f"lattisign: warning: ca.crl no longer revokes serial {serials[0]:x}\n"
 
 
 def test_openssls_list_is_read_and_continued(certify, lattisign, openssl):

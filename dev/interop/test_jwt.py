@@ -117,6 +117,7 @@ def test_a_url_must_hold_public_keys(lattisign, new_key):
         (as_json({"keys": [key.export(as_dict=True)]}), b"publishes a private key"),
         (as_json({"keys": [key.export_public(as_dict=True) | {"use": "enc"}]}), b"is for signatures"),
         (as_json({}, 404), b"status 404"),
+        (as_json({"message": "maintenance"}), b"no JWK set"),
         ((200, {}, [Path("a.pub").read_bytes()]), b"no JWK set"),
     ]:
         with mock_server(lambda _, answer=answer: answer) as mock:

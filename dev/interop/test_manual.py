@@ -30,7 +30,10 @@ lattisign cert root -k root.key --subject Root -o root.crt
     [
         ("README.md", ""),
         ("docs/program.md", "lattisign keygen -o my.key"),
+        ("docs/releases.md", ""),
+        ("docs/tokens.md", ""),
         ("docs/log.md", ""),
+        ("docs/publishing.md", ""),
         ("docs/keys.md", ""),
         ("docs/service.md", ""),
         ("docs/remote.md", ""),
@@ -45,10 +48,14 @@ def test_the_commands_run(page, before):
     for path in map(Path, FILES.split()):
         path.parent.mkdir(exist_ok=True)
         path.write_text('{"n":1}\n{"n":2}\n')
-    blocks = re.findall(r"^```sh\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    text = (ROOT / page).read_text("utf-8")
+    blocks = re.findall(r"^```sh\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    table = text.partition("| I want to |")[2].partition("\n\n")[0]
+    blocks += [f"{command}\n" for command in re.findall("`(lattisign .*?)`", table)]
     script = "".join(blocks).replace("cargo run --release -p lattisign-lab --", "lab")
     script = re.sub(r"^cargo .*\n", "", script, flags=re.MULTILINE)
     script = re.sub(r"^(lattisign serve .*&.*)", r"\1\nawait_server", script, flags=re.MULTILINE)
+    script = re.sub(r"^(.*) # fails.*", r"code=0; \1 || code=$?; [ $code = 1 ]", script, flags=re.MULTILINE)
     assert re.search("^(lattisign|lab) ", script, re.MULTILINE)
 
     folders = [Path(os.environ[name]).parent for name in ["LATTISIGN", "OPENSSL"]]
@@ -58,3 +65,17 @@ def test_the_commands_run(page, before):
         check=True,
         timeout=600,
     )
+
+
+def test_each_link_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+    pages = [page for pattern in ["*.md", "docs/*.md", "*/README.md"] for page in ROOT.glob(pattern)]
+    links = [(page, link) for page in pages for link in re.findall(r"]\(([^):]+)\)", page.read_text("utf-8"))]
+    assert len(links) > 100
+    for page, link in links:
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{page.name}: {link}"

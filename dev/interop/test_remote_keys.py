@@ -40,6 +40,41 @@ def described(server):
     return server.send("GET", "keys/k").json()["data"]
 
 
+def test_a_key_is_made_rotated_and_retired(vault, lattisign):
+    def versions(command):
+        listed = json.loads(lattisign(f"{command} --json"))["keys"]
+        published = vault.send("GET", "keys/new/jwks").json()["keys"]
+        assert [(key["kid"], key["algorithm"]) for key in listed] == [
+            (key["kid"], "ML-DSA-44") for key in published
+        ]
+        return [key["version"] for key in listed]
+
+    assert versions("keygen --alg ml-dsa-44 -o vault://new") == [1]
+    assert b"the key exists" in lattisign("keygen -o vault://new", code=2)
+    assert versions("key rotate vault://new") == [2, 1]
+    assert versions("key retire --below 2 vault://new") == [2]
+    lattisign("key retire --below 3 vault://new", code=2)
+    assert versions("key retire --below 1 vault://new") == versions("key inspect vault://new") == [2, 1]
+    lattisign("key convert vault://new --to jwks -o set.json")
+    assert versions("key inspect set.json") == [None, None]
+    for command, words in [
+        ("key rotate vault://absent", b"no such key"),
+        ("key rotate set.json", b"no key in a service"),
+        ("keygen --force -o vault://new", b"never replaced"),
+        ("keygen --passphrase-file passphrase -o vault://other", b"encrypts its own"),
+        ("log verify -k vault://new log", b"needs a file"),
+    ]:
+        assert words in lattisign(command, code=2)
+
+
+def test_a_rotation_is_never_sent_twice(vault, point_at, lattisign):
+    description = vault.send("GET", "keys/k").json()
+    with mock_server(lambda asked: as_json(description, 200 if asked.method == "GET" else 504)) as mock:
+        point_at(mock.url)
+        lattisign("key rotate vault://k", code=2)
+    assert [asked.method for asked in mock.requests] == ["GET", "POST"]
+
+
 def test_every_mode_signs_as_a_local_key_would(vault, lattisign, openssl):
     Path("dist").mkdir()
     Path("dist/app").write_bytes(os.urandom(3 << 20))

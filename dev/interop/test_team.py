@@ -275,3 +275,15 @@ def test_a_retired_version_stays_so_until_it_is_brought_back(server, serve):
     )
     server.post("keys/k/config", min_decryption_version=1)
     assert server.post("verify/k", **old)["valid"]
+
+
+def test_a_misspelt_retirement_is_refused(server):
+    for name in ["minDecryptionVersion", "min_decryption_versoin", "min_version"]:
+        assert "min_decryption_version" in server.refusal(400, "keys/k/config", **{name: 1})
+
+
+def test_no_empty_set_is_published_when_the_only_live_version_is_damaged(server):
+    server.post("keys/k/rotate")
+    server.post("keys/k/config", min_decryption_version=2)
+    Path("keys/k.v2.pem").write_text("damaged")
+    eventually(lambda: server.send("GET", "keys/k/jwks").status_code == 500)

@@ -24,6 +24,7 @@ from ._native import (
     backend,
     verify_batch_multi_key,
 )
+from ._refused import Refused
 
 __version__ = VERSION
 del VERSION
@@ -32,6 +33,7 @@ __all__ = [
     "Hasher",
     "InvalidSignature",
     "KeySet",
+    "Refused",
     "SignatureArray",
     "SigningKey",
     "Verdicts",

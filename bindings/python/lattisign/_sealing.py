@@ -34,7 +34,8 @@ class InvalidDataset(InvalidSignature):
 
     `rows` is a range of rows that are "changed", "missing" or "extra". They count from 0 in the file as it is,
     but missing ones in the file as it was sealed. `rows` is None for a whole file that is "missing", "extra",
-    or "unreadable: " with the reason.
+    "changed" so that no row is left to line the others up by, or "unreadable: " with the reason. It is None too for
+    a file that is "indexed": pandas has stored its index there as a new column, without which the rows are compared.
     """
 
     def __init__(self, failures: list[_Failure]) -> None:
@@ -43,7 +44,9 @@ class InvalidDataset(InvalidSignature):
 
     def __str__(self) -> str:
         name, rows, how = self.failures[0]
-        if rows is None:
+        if how == "indexed":
+            first = f"{name!r} has gained pandas' index as a column"
+        elif rows is None:
             first = f"{name!r} is {how}"
         elif len(rows) == 1:
             first = f"row {rows[0]} of {name!r} is {how}"
@@ -60,12 +63,11 @@ def seal_parquet(
     *,
     columns: Iterable[str] | None = None,
     witnesses: Policy | None = None,
-    create: bool = False,
 ) -> int:
     """Appends the digest of each row to the log in the folder `log`, under one signature. Returns the seal's index.
 
     It covers `columns`, or else all that each file has. The dataset is only read, and the key stays in this
-    process. A run that stops adds nothing. `create` starts the log, for a key's first use only.
+    process. A run that stops adds nothing. `lattisign log init` or `Log.create` starts the log.
     """
     if not isinstance(key, LogKey):
         raise TypeError(f"key must be a lattisign.log.LogKey, not {type(key).__name__}")
@@ -80,8 +82,7 @@ def seal_parquet(
         raise ValueError("the log's folder is inside the dataset: put it elsewhere")
     dataset = _checked(source)
 
-    start_writer = Log.create if create else Log.open
-    with start_writer(log, key, witnesses=witnesses) as writer:
+    with Log.open(log, key, witnesses=witnesses) as writer:
         if writer.digests:
             raise ValueError("a log of digests cannot keep the files' names: use an ordinary log")
         start = writer._stage([])
@@ -92,12 +93,12 @@ def seal_parquet(
         return writer.append([seal_descriptor(chosen, start)]).start
 
 
-def verify_sealed_parquet(source: Location, log: Reader, *, seal: int | None = None) -> int:
+def verify_sealed_parquet(source: Location, reader: Reader, *, seal: int | None = None) -> int:
     """Returns the number of rows if the dataset is just as it was sealed, and otherwise raises InvalidDataset.
 
     `seal` is what `seal_parquet` returned. The default is the log's latest.
     """
-    sealed = Seal(log, seal)
+    sealed = Seal(reader, seal)
     dataset = _checked(source)
     failures: list[_Failure] = [(name, None, "missing") for name in sealed.files.keys() - dataset.files]
     failures += [(name, None, "extra") for name in dataset.files.keys() - sealed.files]
@@ -106,27 +107,29 @@ def verify_sealed_parquet(source: Location, log: Reader, *, seal: int | None = N
         if isinstance(found, str):
             failures.append((name, None, f"unreadable: {found}"))
         else:
-            failures += _differences(name, sealed.digests(name), found)
+            failures += _compare(dataset, sealed, name, found)
     if failures:
         raise InvalidDataset(sorted(failures, key=lambda failure: failure[0]))
     return sum(map(len, sealed.files.values()))
 
 
-def prove_row(log: Reader, file: str, row: int, *, seal: int | None = None) -> Proof:
+def prove_row(reader: Reader, file: str | os.PathLike[str], row: int, *, seal: int | None = None) -> Proof:
     """The proof of a row, which counts from 0 in the file with this path in the dataset. It reads only the log."""
-    rows = Seal(log, seal).files.get(file)
+    file = file if isinstance(file, str) else Path(file).as_posix()
+    rows = Seal(reader, seal).files.get(file)
     if rows is None:
         raise ValueError(f"the seal has no file {file!r}")
     if not 0 <= row < len(rows):
         raise ValueError(f"{file!r} has no row {row}: it was sealed with {len(rows)}")
-    return log.prove(rows[row])
+    return reader.prove(rows[row])
 
 
 def verify_row(proof: Proof, policy: Policy | VerifierKey, row: Any) -> Checkpoint:
     """Returns the checkpoint that meets the policy and covers the row, or raises InvalidSignature.
 
     `row` has just the sealed columns, as a dict or as an Arrow table of one row. Give a table if it holds
-    a map, nanoseconds, or an integer of 2**63 or more, since pyarrow infers a dict's types.
+    a map, nanoseconds, or an integer of 2**63 or more, since pyarrow infers a dict's types. Read it from its own file
+    with pyarrow: a dataset adds the partitions' columns, and pandas turns a null into NaN.
     """
     if not isinstance(proof, Proof):
         raise TypeError(f"proof must be a lattisign.log.Proof, not {type(proof).__name__}")
@@ -174,10 +177,35 @@ def _digests_or_fault(filesystem: Any, columns: list[str] | None, name: str, pat
         return str(error)
 
 
-def _differences(name: str, sealed: bytes, found: bytes) -> Iterator[_Failure]:
+def _compare(dataset: Dataset, seal: Seal, name: str, found: bytes) -> list[_Failure]:
+    sealed = seal.digests(name)
     if sealed == found:
-        return
-    for old_start, old_stop, new_start, new_stop in differing_runs(sealed, found):
+        return []
+    runs = differing_runs(sealed, found)
+    if not _share_no_row(runs, sealed, found):
+        return list(_differences(name, runs))
+    if seal.columns is None and (bare := _digests_without_index(dataset, name)):
+        bare_runs = differing_runs(sealed, bare)
+        if not _share_no_row(bare_runs, sealed, bare):
+            return [(name, None, "indexed"), *_differences(name, bare_runs)]
+    return list(_differences(name, runs)) if len(sealed) == len(found) else [(name, None, "changed")]
+
+
+def _share_no_row(runs: list[list[int]], sealed: bytes, found: bytes) -> bool:
+    return bool(sealed and found) and runs == [[0, len(sealed) // DIGEST_LEN, 0, len(found) // DIGEST_LEN]]
+
+
+def _digests_without_index(dataset: Dataset, name: str) -> bytes | None:
+    """pandas stores its index as a column once a row has been dropped, and that changes every row's digest."""
+    path = dataset.files[name]
+    with open_parquet(dataset.filesystem, path) as (_, file):
+        names = file.schema_arrow.names
+    others = [column for column in names if not column.startswith("__index_level_")]
+    return _digest_file(dataset.filesystem, others, name, path) if 0 < len(others) < len(names) else None
+
+
+def _differences(name: str, differing: list[list[int]]) -> Iterator[_Failure]:
+    for old_start, old_stop, new_start, new_stop in differing:
         old = range(old_start, old_stop)
         new = range(new_start, new_stop)
         runs = {"changed": new[: len(old)], "missing": old[len(new) :], "extra": new[len(old) :]}

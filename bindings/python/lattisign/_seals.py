@@ -40,12 +40,14 @@ class Seal:
 
     def __init__(self, log: Reader, index: int | None) -> None:
         if not isinstance(log, Reader):
-            raise TypeError(f"log must be a lattisign.log.Reader, not {type(log).__name__}")
+            raise TypeError(f"reader must be a lattisign.log.Reader, not {type(log).__name__}")
         self._log = log
         self._index = self._latest() if index is None else index
         [entry] = log.records(self._index, self._index + 1)
         if not _ends_a_seal(entry, self._index):
-            raise ValueError(f"record {self._index} of the log is no seal of a dataset")
+            raise ValueError(
+                f"record {self._index} of the log is no seal of a dataset: the latest is {self._latest()}"
+            )
         match _fields(entry, _SEAL):
             case {"columns": None | list() as columns, "start": int(start)} if 0 <= start < self._index:
                 self.columns: list[str] | None = columns

@@ -2,21 +2,16 @@
 
 >>> import lattisign
 >>> key = lattisign.SigningKey.generate("ML-DSA-44")
->>> public = lattisign.VerifyingKey.load(lattisign.cose.export_key(key.verifying_key()))
+>>> public = lattisign.VerifyingKey.load(key.verifying_key().to_cose_key())
 >>> lattisign.cose.verify(public, lattisign.cose.sign(key, b"a reading"))
 b'a reading'
 """
 
 from collections.abc import Iterable
 
-from ._native import KeySet, SigningKey, VerifyingKey, cose_key, cose_sign, cose_verify, cose_verify_batch
+from ._native import KeySet, SigningKey, VerifyingKey, cose_sign, cose_verify, cose_verify_batch
 
-__all__ = ["export_key", "sign", "sign_batch", "verify", "verify_batch"]
-
-
-def export_key(key: SigningKey | VerifyingKey) -> bytes:
-    """The COSE_Key. That of a SigningKey holds its secret seed."""
-    return cose_key(key)
+__all__ = ["sign", "sign_batch", "verify", "verify_batch"]
 
 
 def sign(

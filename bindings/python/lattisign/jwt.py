@@ -9,13 +9,13 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from ._native import InvalidSignature, KeySet, PublishedKeys, SigningKey, VerifyingKey, jwt_sign, jwt_verify
+from ._refused import Refused
 
-__all__ = ["ExpiredToken", "PublishedKeys", "Refused", "sign", "sign_batch", "verify", "verify_batch"]
+__all__ = ["ExpiredToken", "PublishedKeys", "sign", "sign_batch", "verify", "verify_batch"]
 
 _Claims = Mapping[str, Any] | str | bytes
 _Names = str | Iterable[str] | None
@@ -27,17 +27,6 @@ class ExpiredToken(InvalidSignature):
     """A token is well signed and meant for you, but its "exp" has passed."""
 
 
-@dataclass(frozen=True)
-class Refused:
-    """Stands for a token that failed in a batch. It is false."""
-
-    reason: str
-    is_expired: bool
-
-    def __bool__(self) -> bool:
-        return False
-
-
 def sign(
     key: SigningKey,
     claims: _Claims,
@@ -47,10 +36,20 @@ def sign(
     expires_in: _Span | None = None,
     kid: str | None = None,
     typ: str | None = None,
+    deterministic: bool = False,
+    verify_after_signing: bool = False,
 ) -> str:
     """The token of a dict or a JSON object, with "iat" and the claims asked for. `expires_in` is in seconds."""
     return sign_batch(
-        key, [claims], issuer=issuer, audience=audience, expires_in=expires_in, kid=kid, typ=typ
+        key,
+        [claims],
+        issuer=issuer,
+        audience=audience,
+        expires_in=expires_in,
+        kid=kid,
+        typ=typ,
+        deterministic=deterministic,
+        verify_after_signing=verify_after_signing,
     )[0]
 
 
@@ -63,6 +62,8 @@ def sign_batch(
     expires_in: _Span | None = None,
     kid: str | None = None,
     typ: str | None = None,
+    deterministic: bool = False,
+    verify_after_signing: bool = False,
     threads: int = 1,
 ) -> list[str]:
     """The token of each dict or JSON object, sooner than a loop would give it."""
@@ -70,7 +71,10 @@ def sign_batch(
         raise TypeError("claims must be many, not one: put it in a list, or use sign")
     lifetime = None if expires_in is None else _span("expires_in", expires_in)
     texts = [_text(each) for each in claims]
-    return jwt_sign(key, texts, issuer, _listed("audience", audience), lifetime, kid, typ, threads)
+    audiences = _listed("audience", audience)
+    return jwt_sign(
+        key, texts, issuer, audiences, lifetime, kid, typ, deterministic, verify_after_signing, threads
+    )
 
 
 def verify(
@@ -112,7 +116,7 @@ def verify_batch(
     allow_no_expiry: bool = False,
     threads: int = 1,
 ) -> list[dict[str, Any] | Refused]:
-    """For each token of an iterable or an Arrow column, its claims or why it is refused."""
+    """For each token of an iterable or an Arrow column, its claims or why it is refused. Look at each."""
     issuers = _listed("issuer", issuer)
     audiences = _listed("audience", audience)
     verdicts = jwt_verify(
@@ -125,7 +129,7 @@ def _claims(text: str) -> dict[str, Any] | Refused:
     try:
         return dict(json.loads(text))
     except (ValueError, RecursionError) as error:
-        return Refused(f"Python cannot read the token's claims: {error}", is_expired=False)
+        return Refused(f"Python cannot read the token's claims: {error}")
 
 
 def _text(claims: _Claims) -> str | bytes:
@@ -150,6 +154,8 @@ def _listed(parameter: str, names: _Names) -> list[str]:
 
 
 def _span(parameter: str, span: _Span) -> timedelta:
+    if isinstance(span, str):
+        raise TypeError(f"{parameter} is a number of seconds or a timedelta, and no text")
     span = span if isinstance(span, timedelta) else timedelta(seconds=span)
     if span < timedelta():
         raise ValueError(f"{parameter} is negative")

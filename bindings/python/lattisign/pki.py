@@ -14,26 +14,16 @@ True
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Literal
 
 from ._native import SigningKey, Trust, pki_issue, pki_request, pki_revoke, pki_root
+from ._refused import Refused
 
-__all__ = ["Refused", "Trust", "issue_batch", "make_request", "make_root", "revoke"]
+__all__ = ["Trust", "issue_batch", "make_request", "make_root", "revoke"]
 
 _File = bytes | str | os.PathLike[str]
 _Files = _File | list[_File] | tuple[_File, ...]
-
-
-@dataclass(frozen=True)
-class Refused:
-    """Stands for a request that got no certificate. It is false."""
-
-    reason: str
-
-    def __bool__(self) -> bool:
-        return False
 
 
 def make_root(key: SigningKey, subject: str, *, days: int = 3650) -> bytes:

@@ -162,12 +162,12 @@ impl FromPyObject<'_, '_> for Source {
 
 /// Python picks the exception's class by the number, and shows the path.
 pub fn open(path: &Path) -> PyResult<File> {
-    File::open(path).map_err(|error| {
-        PyOSError::new_err((
-            error.raw_os_error(),
-            error.kind().to_string(),
-            path.as_os_str().to_owned(),
-        ))
+    File::open(path).map_err(|error| match error.raw_os_error().filter(|_| cfg!(unix)) {
+        Some(number) => {
+            PyOSError::new_err((number, error.kind().to_string(), path.as_os_str().to_owned()))
+        }
+        // Windows's own numbers are not those that Python goes by.
+        None => std::io::Error::new(error.kind(), format!("{error}: {}", path.display())).into(),
     })
 }
 

@@ -3,25 +3,14 @@
 use lattisign::cose::{Signer, Verifier};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 
 use crate::arguments::{Bytes, Context, Threads};
-use crate::batch::{SIGNING_CHUNK, VERIFYING_CHUNK, in_chunks, to_bytes};
+use crate::batch::{SIGNING_CHUNK, VERIFYING_CHUNK, in_chunks};
 use crate::column::{Column, Row};
 use crate::errors::OrRaise;
 use crate::key_set::KeySet;
 use crate::signing_key::SigningKey;
 use crate::verifying_key::VerifyingKey;
-
-#[pyfunction]
-pub fn cose_key<'py>(key: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {
-    match key.cast::<SigningKey>() {
-        Ok(private) => to_bytes(key.py(), &private.get().secret()?.to_cose_key().or_raise()?),
-        Err(_) => {
-            to_bytes(key.py(), &key.cast::<VerifyingKey>()?.get().0.to_cose_key().or_raise()?)
-        }
-    }
-}
 
 #[pyfunction]
 pub fn cose_sign(
@@ -58,7 +47,7 @@ fn verifier(key: &Bound<PyAny>, external_data: &[u8]) -> PyResult<Verifier> {
         Ok(set) => Verifier::with_keys(&set.get().0),
         Err(_) => Verifier::new(&key.cast::<VerifyingKey>()?.get().0),
     };
-    Ok(verifier.external_data(external_data))
+    Ok(verifier.or_raise()?.external_data(external_data))
 }
 
 #[pyfunction]

@@ -92,7 +92,7 @@ impl Raisable for lattisign_transit::Error {
 impl Raisable for lattisign_pki::Error {
     fn exception(self) -> PyErr {
         match self.kind() {
-            lattisign_pki::ErrorKind::System => PyOSError::new_err(self.to_string()),
+            lattisign_pki::ErrorKind::Environment => PyOSError::new_err(self.to_string()),
             _ => PyValueError::new_err(self.to_string()),
         }
     }
@@ -135,13 +135,13 @@ impl Raisable for lattisign_compact::Error {
 
 impl Raisable for lattisign_log::Error {
     fn exception(self) -> PyErr {
-        use lattisign_log::ErrorKind::{Busy, Invalid, System};
+        use lattisign_log::ErrorKind::{Busy, Environment};
 
         let message = self.to_string();
         match self.kind() {
-            Invalid => InvalidSignature::new_err(message),
+            lattisign_log::ErrorKind::InvalidSignature => InvalidSignature::new_err(message),
             Busy => PyBlockingIOError::new_err(message),
-            System => PyOSError::new_err(message),
+            Environment => PyOSError::new_err(message),
             lattisign_log::ErrorKind::Unwitnessed => Unwitnessed::new_err(message),
             _ => PyValueError::new_err(message),
         }

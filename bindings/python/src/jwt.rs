@@ -55,9 +55,11 @@ pub fn jwt_sign(
     lifetime: Option<Duration>,
     kid: Option<&str>,
     typ: Option<&str>,
+    deterministic: bool,
+    verify_after_signing: bool,
     threads: Threads,
 ) -> PyResult<Vec<String>> {
-    let options = jws::Options { kid, typ, ..Default::default() };
+    let options = jws::Options { kid, typ, deterministic, verify_after_signing, detached: false };
     let signer = Signer::new(jws::signer(key, options)?.threads(threads.0));
     let signer = issuer.into_iter().fold(signer, Signer::issuer);
     let signer = audiences.into_iter().fold(signer, Signer::audience);
@@ -101,7 +103,7 @@ pub fn jwt_verify(
         let tokens = Vec::from_iter(rows.iter().map(|row| row.unwrap_or_default()));
         let results = match &keys {
             Keys::Fixed(verifier) => rules.verify_batch(verifier, tokens),
-            Keys::Published(published) => published.verify_batch(&rules, &tokens, threads.0),
+            Keys::Published(published) => published.verify_batch(&rules, tokens, threads.0),
         };
         verdicts.extend(results.into_iter().map(verdict));
         Ok(())

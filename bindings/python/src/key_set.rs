@@ -80,7 +80,7 @@ impl KeySet {
         token: Option<&str>,
         ca_file: Option<PathBuf>,
     ) -> PyResult<Self> {
-        Ok(Self(remote::open(py, name, address, token, ca_file)?.live_versions()))
+        Ok(Self(remote::open(py, name, address, token, ca_file)?.keys()))
     }
 
     /// The keys as a JWK set. One without a kid gets its thumbprint.

@@ -40,7 +40,7 @@ mod _native {
         arrow::SignatureArray,
         cms::{cms_sign, cms_verify},
         compact::{PrivateKey, PublicKey, State, attach, detach},
-        cose::{cose_key, cose_sign, cose_verify, cose_verify_batch},
+        cose::{cose_sign, cose_verify, cose_verify_batch},
         errors::{DecryptionError, InvalidSignature, MissingExtraData, Unwitnessed},
         hasher::Hasher,
         jws::{jws_sign, jws_sign_batch, jws_verify, jws_verify_batch},

@@ -4,7 +4,8 @@ use std::net::IpAddr;
 use std::time::SystemTime;
 
 use lattisign_pki::{
-    AltName, Authority, Certificate, Error, MAX_FILE_LEN, Profile, Reason, Request, RevocationList,
+    AltName, Authority, Certificate, Error, MAX_FILE_LEN, Profile, Request, RevocationList,
+    RevocationReason,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -55,7 +56,7 @@ impl Sources {
 /// Whatever is wrong with a thing that is being verified, it is not valid.
 pub fn invalid(why: Error) -> PyErr {
     match why.kind() {
-        lattisign_pki::ErrorKind::System => why.exception(),
+        lattisign_pki::ErrorKind::Environment => why.exception(),
         _ => InvalidSignature::new_err(why.to_string()),
     }
 }
@@ -78,23 +79,21 @@ impl Trust {
         purpose: Option<&str>,
         at: Option<SystemTime>,
     ) -> PyResult<Self> {
-        // An empty list would otherwise turn the check off.
         if crls.as_ref().is_some_and(|crls| crls.0.is_empty()) {
             return Err(PyValueError::new_err("crls is empty: give some, or pass None"));
         }
         let purpose = purpose.map(str::parse).transpose().or_raise()?;
         let trust = lattisign_pki::Trust::new(anchors.certificates("anchors")?)
-            .intermediates(chain.unwrap_or(Sources::NONE).certificates("chain")?)
-            .revocation_lists(
-                crls.unwrap_or(Sources::NONE).load("crls", RevocationList::load_all)?,
-            );
+            .chain(chain.unwrap_or(Sources::NONE).certificates("chain")?);
+        let lists = crls.map(|crls| crls.load("crls", RevocationList::load_all)).transpose()?;
+        let trust = lists.into_iter().fold(trust, lattisign_pki::Trust::revocation_lists);
         let trust = purpose.into_iter().fold(trust, lattisign_pki::Trust::purpose);
         Ok(Self(at.into_iter().fold(trust, lattisign_pki::Trust::at).into()))
     }
 
     /// The path from the certificate to an anchor, each as PEM. Otherwise it raises InvalidSignature.
     ///
-    /// Certificates after the first serve as its chain. `host` is a DNS name or an IP address to require.
+    /// CAs in the same file serve as its chain. `host` is a DNS name or an IP address to require.
     #[pyo3(signature = (certificate, *, host = None))]
     fn verify(
         &self,
@@ -102,10 +101,13 @@ impl Trust {
         certificate: Source,
         host: Option<&str>,
     ) -> PyResult<Vec<Vec<u8>>> {
-        let mut all = Certificate::load_all(&*certificate.read(MAX_FILE_LEN)?).map_err(invalid)?;
-        let trust = self.0.clone().intermediates(all.split_off(1));
+        let all = Certificate::load_all(&*certificate.read(MAX_FILE_LEN)?).map_err(invalid)?;
+        let (trust, subjects) = self.0.for_file(all);
+        if subjects.iter().filter(|subject| !subject.is_ca()).count() > 1 {
+            return Err(PyValueError::new_err("it holds several leaves: verify each alone"));
+        }
         let trust = host.into_iter().try_fold(trust, lattisign_pki::Trust::host).or_raise()?;
-        let path = py.detach(|| trust.verify(&all[0])).map_err(invalid)?;
+        let path = py.detach(|| trust.verify(&subjects[0])).map_err(invalid)?;
         Ok(path.iter().map(|link| link.to_pem().into()).collect())
     }
 }
@@ -210,10 +212,9 @@ pub fn pki_revoke(
     if previous.len() > 1 {
         return Err(PyValueError::new_err("previous holds several lists: give the latest"));
     }
-    let reason = if compromised { Reason::KeyCompromise } else { Reason::Unspecified };
-    let revoke = || {
-        let serials = certificates.iter().map(|certificate| authority.serial_of(certificate));
-        authority.revoke(previous.first(), &serials.collect::<Result<Vec<_>, _>>()?, reason, days)
-    };
+    let reason =
+        if compromised { RevocationReason::KeyCompromise } else { RevocationReason::Unspecified };
+    let revoke =
+        || authority.revoke(previous.first(), &authority.serials_of(&certificates)?, reason, days);
     Ok(py.detach(revoke).or_raise()?.to_pem().into())
 }

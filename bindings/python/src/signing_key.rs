@@ -239,6 +239,11 @@ impl SigningKey {
         Ok(pyo3::types::PyString::new(py, &self.secret()?.to_jwk().or_raise()?))
     }
 
+    /// The private COSE_Key, which holds the seed.
+    fn to_cose_key<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, pyo3::types::PyBytes>> {
+        crate::batch::to_bytes(py, &self.secret()?.to_cose_key().or_raise()?)
+    }
+
     /// Such as "ML-DSA-65".
     #[getter]
     fn algorithm(&self) -> &'static str {

@@ -135,6 +135,11 @@ impl VerifyingKey {
         self.0.to_jwk().or_raise()
     }
 
+    /// The public COSE_Key.
+    fn to_cose_key(&self) -> PyResult<Vec<u8>> {
+        self.0.to_cose_key().or_raise()
+    }
+
     /// Such as "ML-DSA-65".
     #[getter]
     fn algorithm(&self) -> &'static str {

@@ -47,6 +47,12 @@ def test_verifying_and_revoking(ca, key):
     assert entry.serial_number == x509.load_pem_x509_certificate(lost).serial_number
     trust = pki.Trust(ca[1], crls=[crl])
     assert trust.verify(kept, host="a.example") == [kept, ca[1]]
+    assert trust.verify(ca[1] + kept) == [kept, ca[1]]
+    with pytest.raises(InvalidSignature, match="revoked"):
+        trust.verify(ca[1] + lost)
+    with pytest.raises(ValueError, match="several leaves"):
+        trust.verify(kept + lost)
+    assert len(x509.load_pem_x509_crl(pki.revoke(*ca, lost + ca[1], previous=None))) == 1
     for verify, words in [
         (lambda: trust.verify(lost), "revoked"),
         (lambda: trust.verify(kept, host="b.example"), "and not b.example"),
@@ -77,8 +83,8 @@ def test_cms():
 
 
 def test_cose(key, public, theirs):
-    assert cbor2.loads(cose.export_key(key))[-2] == theirs.private_bytes_raw()
-    assert VerifyingKey.load(cose.export_key(public)) == public
+    assert cbor2.loads(key.to_cose_key())[-2] == theirs.private_bytes_raw()
+    assert VerifyingKey.load(public.to_cose_key()) == public
     first, empty = cose.sign_batch(key, [b"m", b""], kid=b"k", external_data=b"x")
     protected, _, _, signature = cbor2.loads(first).value
     assert cbor2.loads(protected) == {1: -48, 4: b"k"}

@@ -111,11 +111,11 @@ def test_a_log_must_extend_an_earlier_checkpoint():
         known("checkpoints/300").replace("\n", "\r\n"),
         reader.checkpoint,
     ):
-        reader.extends(earlier)
+        reader.verify_extends(earlier)
     with pytest.raises(InvalidSignature, match="rewritten"):
-        reader.extends(VECTORS / "bad/fork")
+        reader.verify_extends(VECTORS / "bad/fork")
     with pytest.raises(ValueError, match="not this log's"):
-        reader.extends(VECTORS / "bad/other-origin")
+        reader.verify_extends(VECTORS / "bad/other-origin")
 
 
 def test_a_proof_holds_for_its_record_and_policy_alone():
@@ -219,3 +219,10 @@ def test_records_that_no_witness_cosigned_wait_for_the_next_checkpoint():
     with Log.open("log", KEY) as log:
         assert log.append([]) == range(1, 1)
     assert Reader("log", PUBLIC).records() == [b"a"]
+
+
+def test_what_is_read_twice_is_equal():
+    sealed = seal(KEY, [b"a", b"b"])
+    assert KEY.verifier_key() == PUBLIC != LogKey.generate("other").verifier_key()
+    assert Proof.load(str(sealed.prove(0))) == sealed.prove(0) != sealed.prove(1)
+    assert sealed.checkpoint == sealed.prove(0).verify(PUBLIC, b"a")

@@ -47,6 +47,10 @@ fn parse_and_run<C: Parser>(
         note("lattisign: a private key is never an argument: give the name of its file");
         return Outcome::Error as u8;
     }
+    if arguments.iter().any(|argument| family::is_token(argument.as_encoded_bytes())) {
+        note("lattisign: a token is never an argument: give the name of its file, or pipe it to -");
+        return Outcome::Error as u8;
+    }
     let cli = match C::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => return if terminal::print_usage(usage) { 0 } else { Outcome::Error as u8 },

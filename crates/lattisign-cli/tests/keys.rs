@@ -127,14 +127,6 @@ fn demo_names_the_back_end_and_catches_the_change() {
 }
 
 #[test]
-fn help_and_completions() {
-    let dir = Scratch::new();
-    dir.run("jws verify --help").exits(0, "NOT checked");
-    dir.run("completions bash").exits(0, "--passphrase-file");
-    assert!(!dir.run("sign --\x1b[2J").exits(2, "unexpected argument").text.contains('\x1b'));
-}
-
-#[test]
 fn dilithium_keys_are_raw_and_never_pass_for_ml_dsa() {
     let dir = Scratch::new();
     dir.write("m", "m\n").run("keygen --alg dilithium3 -o d.key").ok();

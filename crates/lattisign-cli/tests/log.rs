@@ -54,9 +54,11 @@ fn an_empty_log_a_wrong_key_and_another_logs_proof_each_say_so() {
     let dir = log_of("one\r\n\nthree", "");
     dir.run("log init --origin example.com/b -k b.key b").ok();
     dir.run("log init --origin example.com/a -k twin.key twin").ok();
-    for command in ["log verify -k b.pub b", "log prove b 0", "log cat -k b.pub b"] {
+    for command in ["log verify -k b.pub b", "log prove b 0"] {
         dir.run(command).exits(2, "is empty");
     }
+    assert_eq!(dir.run("log cat -k b.pub b").ok().text, "");
+    dir.run("log cat -k b.pub --from 1 b").exits(2, "there is no record 1");
     dir.run("log verify -k a.pub nowhere").exits(2, "there is no log at nowhere");
     dir.run("log verify -k twin.pub a").exits(1, "another key signed");
     dir.run("log prove a 3").exits(2, "they run from 0 to 2");
@@ -155,7 +157,10 @@ fn rotated_files_say_which_records_they_cover() {
         dir.run(&format!("log verify -k a.pub {} a", options.replace('@', "--records ")))
     };
     verify("@2 @1.gz @none @0").exits(0, "records 0 to 899; not yet logged: 5 more lines");
-    verify("@1.gz @0").exits(1, "records 0 to 299; if rotation deleted that file, add --from 300");
+    verify("@1.gz @0").exits(
+        1,
+        "records 0 to 299; add --rotated for older files, or if rotation deleted them, --from 300",
+    );
     for from in ["300", "auto"] {
         verify(&format!("@1.gz @0 --from {from}"))
             .exits(0, "records 300 to 899; nothing was compared with records 0 to 299");

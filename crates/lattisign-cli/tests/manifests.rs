@@ -197,3 +197,12 @@ fn other_tools_lists() {
     verify(&format!("{SHA_256}  a (1) = b\r{SHA_256}  c"), "abc").exits(1, "a bare CR");
     verify(&format!("SHA256 (../a) = {SHA_256}"), "abc").exits(2, "has .. in it");
 }
+
+#[test]
+fn a_download_is_told_of_every_entry_with_its_name() {
+    let dir = Scratch::new();
+    dir.write("d/linux/app", "1").write("d/mac/app", "2").write("app", "1");
+    dir.run("sign -k k.key --manifest SUMS d").ok();
+    dir.run("verify -k k.pub --manifest SUMS app").exits(1, "it does list linux/app and mac/app");
+    dir.run("verify -k k.pub SUMS").exits(1, "checks no file that it lists");
+}

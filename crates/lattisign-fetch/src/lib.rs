@@ -10,6 +10,8 @@ mod tls;
 
 use std::net::IpAddr;
 use std::path::PathBuf;
+use std::process;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use ureq::http::header::AUTHORIZATION;
@@ -74,12 +76,18 @@ const USUAL: Options = Options {
 /// Asks for paths under one URL.
 #[derive(Clone)]
 pub struct Client {
-    agent: Agent,
+    pool: Arc<Mutex<Pool>>,
     base: String,
     is_private: bool,
     roots_variable: &'static str,
     patience: Duration,
     headers: HeaderMap,
+}
+
+struct Pool {
+    agent: Agent,
+    /// A child of `fork` must not talk on its parent's sockets.
+    process: u32,
 }
 
 impl Client {
@@ -128,7 +136,7 @@ impl Client {
             .tls_config(tls::config(options.roots))
             .user_agent(concat!("lattisign/", env!("CARGO_PKG_VERSION")));
         Ok(Self {
-            agent: config.build().into(),
+            pool: Arc::new(Pool { agent: config.build().into(), process: process::id() }.into()),
             base: url.into(),
             is_private: is_secure || is_local || options.allows_cleartext,
             roots_variable: options.roots_variable,
@@ -167,13 +175,21 @@ impl Client {
 
     /// `limit` holds for the body both before and after it is unpacked.
     pub fn get(&self, path: &str, limit: usize) -> Result<Reply, Error> {
-        self.read(self.headed(self.agent.get(self.url(path))).call(), limit)
+        self.read(self.headed(self.agent().get(self.url(path))).call(), limit)
     }
 
     /// This follows no redirect, which could turn it into a GET.
     pub fn post(&self, path: &str, body: &[u8], limit: usize) -> Result<Reply, Error> {
-        let request = self.agent.post(self.url(path)).config().max_redirects(0).build();
+        let request = self.agent().post(self.url(path)).config().max_redirects(0).build();
         self.read(self.headed(request).send(body), limit)
+    }
+
+    fn agent(&self) -> Agent {
+        let mut pool = self.pool.lock().unwrap_or_else(PoisonError::into_inner);
+        if pool.process != process::id() {
+            *pool = Pool { agent: pool.agent.config().clone().into(), process: process::id() };
+        }
+        pool.agent.clone()
     }
 
     fn headed<Kind>(&self, request: RequestBuilder<Kind>) -> RequestBuilder<Kind> {

@@ -17,6 +17,20 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
+/// Whether `path` lies under `folder`, whatever links lead there. Neither need exist.
+pub fn is_inside(path: &Path, folder: &Path) -> bool {
+    let pair = resolved(parent(path)).zip(resolved(folder));
+    pair.is_some_and(|(parent, folder)| parent.starts_with(folder))
+}
+
+/// Canonical as far as it exists.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let resolve =
+        |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
+    path.ancestors().find_map(resolve)
+}
+
 /// Makes it and its parents, if need be: durably, and for their owner alone.
 pub fn create_folder(path: &Path) -> io::Result<()> {
     create_with_mode(path, 0o700)
@@ -35,6 +49,8 @@ fn create_with_mode(path: &Path, mode: u32) -> io::Result<()> {
         create_with_mode(parent(path), mode)?;
     }
     let mut builder = DirBuilder::new();
+    #[cfg(not(unix))]
+    let _ = mode;
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, mode);
     builder.recursive(true).create(path)?;

@@ -1,12 +1,10 @@
 //! Whole-or-nothing files, and locks.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use lattisign_files::{
-    Access, Staged, commit, is_unfinished, lock_folder, read_wiped, walk, write_together,
-};
+use lattisign_files::{Access, Staged, commit, is_unfinished, read_wiped, walk, write_together};
 
 fn contents(folder: &Path) -> Vec<String> {
     let files = walk(folder).unwrap().into_iter();
@@ -53,6 +51,10 @@ fn when_one_of_two_files_cannot_be_written_neither_changes() {
 #[cfg(unix)]
 #[test]
 fn a_folder_is_locked_until_its_lock_is_dropped() {
+    use std::fs::{File, TryLockError};
+
+    use lattisign_files::lock_folder;
+
     let folder = tempfile::tempdir().unwrap();
     let rival = File::open(folder.path()).unwrap();
     let lock = lock_folder(folder.path()).unwrap();
@@ -70,4 +72,19 @@ fn a_secret_is_read_to_one_byte_past_its_limit_whatever_length_was_expected() {
             assert_eq!(*read, bytes[..bytes.len().min(limit + 1)]);
         }
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_is_not_made_yet_is_found_inside_a_linked_one() {
+    let scratch = tempfile::tempdir().unwrap();
+    let at = |name: &str| scratch.path().join(name);
+    std::fs::create_dir(at("log")).unwrap();
+    std::os::unix::fs::symlink(at("log"), at("link")).unwrap();
+    for (path, folder) in
+        [("link/keys/token", "link"), ("link/keys/token", "log"), ("new/a", "new")]
+    {
+        assert!(lattisign_files::is_inside(&at(path), &at(folder)), "{path} in {folder}");
+    }
+    assert!(!lattisign_files::is_inside(&at("log2/keys/token"), &at("link")));
 }

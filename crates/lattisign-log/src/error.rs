@@ -17,7 +17,7 @@ pub struct Error {
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A checkpoint, a proof or a file of a log does not verify, or is damaged or missing.
-    Invalid,
+    InvalidSignature,
     /// A key, a policy, a record, an index or a place cannot be used.
     Argument,
     /// Another writer has the folder.
@@ -25,7 +25,7 @@ pub enum ErrorKind {
     /// Too few witnesses cosigned. The records are stored, and the next checkpoint will cover them.
     Unwitnessed,
     /// The disk, the network or the system failed.
-    System,
+    Environment,
 }
 
 impl Error {
@@ -39,21 +39,20 @@ impl Error {
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Invalid, message)
+        Self::new(ErrorKind::InvalidSignature, message)
     }
 
     pub(crate) fn argument(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Argument, message)
     }
 
+    /// With our fixed parameters, ML-DSA fails only for want of randomness or a back end.
+    pub(crate) fn of_ml_dsa(error: lattisign::Error) -> Self {
+        Self::new(ErrorKind::Environment, error.to_string())
+    }
+
     /// Puts `place` before the message.
     pub(crate) fn at(self, place: impl core::fmt::Display) -> Self {
         Self { message: alloc::format!("{place}: {}", self.message), ..self }
-    }
-}
-
-impl From<lattisign::Error> for Error {
-    fn from(error: lattisign::Error) -> Self {
-        Self::new(ErrorKind::System, error.to_string())
     }
 }

@@ -34,11 +34,11 @@ impl Vectors {
     }
 
     fn key(&self, name: &str) -> LogKey {
-        LogKey::parse(self.json("keys.json")[name]["skey"].as_str().unwrap()).unwrap()
+        LogKey::load(self.json("keys.json")[name]["skey"].as_str().unwrap()).unwrap()
     }
 
     fn policy(&self) -> Policy {
-        Policy::of_key(&VerifierKey::parse(self.text("log.vkey")).unwrap()).unwrap()
+        Policy::from_key(&VerifierKey::load(self.text("log.vkey")).unwrap()).unwrap()
     }
 
     fn checkpoint(&self, name: &str) -> Checkpoint {
@@ -208,7 +208,7 @@ fn keys_and_signatures() {
         let public = key.verifier_key();
         assert_eq!(key.to_text().trim_end(), expected["skey"]);
         assert_eq!(public.to_string(), expected["vkey"]);
-        assert_eq!(&VerifierKey::parse(public.to_string()).unwrap(), public);
+        assert_eq!(&VerifierKey::load(public.to_string()).unwrap(), public);
         let time = public.signed(&cosigned.statement, &cosigned.lines).unwrap().unwrap();
         let line = key.sign(&cosigned.statement, time).unwrap().unwrap();
         // Ours is hedged, so only Ed25519 gives the same bytes.
@@ -224,7 +224,7 @@ fn keys_and_signatures() {
 #[test]
 fn proof_files_and_the_policy() {
     let vectors = vectors!();
-    let witnessed = Policy::parse(vectors.text("policy")).unwrap();
+    let witnessed = Policy::load(vectors.text("policy")).unwrap();
     witnessed.verify(vectors.text("checkpoints/600.cosigned")).unwrap();
     assert!(
         witnessed
@@ -238,7 +238,7 @@ fn proof_files_and_the_policy() {
     {
         let text = vectors.text(&format!("proofs/{name}.tlog-proof"));
         let record = vectors.text(&format!("proofs/{record}.record"));
-        let proof = Proof::parse(&text).unwrap();
+        let proof = Proof::load(&text).unwrap();
         assert_eq!(proof.to_string(), text);
         proof.verify(&vectors.policy(), &record).unwrap();
         assert_eq!(proof.verify(&witnessed, &record).is_ok(), name == "598");
@@ -259,18 +259,18 @@ fn all_that_is_bad_is_refused() {
     for (name, why) in refused {
         let error = vectors.policy().verify(vectors.text(&format!("bad/{name}"))).unwrap_err();
         assert!(
-            error.kind() == ErrorKind::Invalid && error.to_string().contains(why),
+            error.kind() == ErrorKind::InvalidSignature && error.to_string().contains(why),
             "{name}: {error}"
         );
     }
     let mut reader =
         Reader::open(&Source::folder(vectors.0.join("log")), &vectors.policy()).unwrap();
     for size in [0, 1, 7, 256, 300, 600] {
-        reader.extends(&vectors.checkpoint(&format!("checkpoints/{size}"))).unwrap();
+        reader.verify_extends(&vectors.checkpoint(&format!("checkpoints/{size}"))).unwrap();
     }
     assert!(
         reader
-            .extends(&vectors.checkpoint("bad/fork"))
+            .verify_extends(&vectors.checkpoint("bad/fork"))
             .unwrap_err()
             .to_string()
             .contains("rewritten")
@@ -281,7 +281,7 @@ fn all_that_is_bad_is_refused() {
 fn public_logs_checkpoints() {
     let vectors = vectors!();
     let keys = Vec::from_iter(
-        vectors.text("public/vkeys").lines().map(|line| VerifierKey::parse(line).unwrap()),
+        vectors.text("public/vkeys").lines().map(|line| VerifierKey::load(line).unwrap()),
     );
     for (name, types) in [("arche2025h1", &[1, 4, 4, 4][..]), ("coachandhorses2026h1", &[4, 6])] {
         let text = vectors.text(&format!("public/{name}.checkpoint"));
@@ -302,7 +302,7 @@ fn a_witness_answers_as_the_reference_does_across_restarts() {
     let folder = tempfile::tempdir().unwrap();
     let keys = [vectors.key("witness-ed25519"), vectors.key("witness-mldsa")];
     let open = || Witness::open(folder.path(), &keys, &[vectors.policy()]).unwrap();
-    let witnessed = Policy::parse(vectors.text("policy")).unwrap();
+    let witnessed = Policy::load(vectors.text("policy")).unwrap();
     for case in cases(&vectors.json("witness.json"), 12) {
         let request = case["request"].as_str().unwrap();
         let answer = open().add_checkpoint(request.as_bytes()).unwrap();
@@ -326,7 +326,7 @@ fn a_witness_answers_as_the_reference_does_across_restarts() {
 #[test]
 fn an_empty_tree_has_one_root() {
     let key = LogKey::generate("example.com/log").unwrap();
-    let policy = Policy::of_key(key.verifier_key()).unwrap();
+    let policy = Policy::from_key(key.verifier_key()).unwrap();
     let wrong = key.checkpoint(Head { size: 0, root: [1; 32] }, 1).unwrap().to_string();
     assert!(policy.verify(&wrong).unwrap_err().to_string().contains("empty log"));
     let folder = tempfile::tempdir().unwrap();

@@ -14,14 +14,14 @@
 //! let indices = log.append(&["a door opened", "a door closed"])?;
 //! let text = log.reader()?.prove(indices.start)?.to_string();
 //!
-//! let policy = Policy::of_key(key.verifier_key())?;
-//! let proof = Proof::parse(text)?;
+//! let policy = Policy::from_key(key.verifier_key())?;
+//! let proof = Proof::load(text)?;
 //! proof.verify(&policy, "a door opened")?;
 //! assert!(proof.verify(&policy, "a door closed").is_err());
 //! # Ok::<(), lattisign_log::Error>(())
 //! ```
 //!
-//! [`seal`] needs no folder. A [`Reader`] checks a whole log, and a [`Witness`] vouches that others' logs only grow.
+//! [`seal`] needs no folder. A [`Reader`] checks a whole log. To be a witness, run `lattisign serve`.
 //! Without the feature `std`, proofs and checkpoints can still be checked. `http` adds URLs and the asking of witnesses.
 
 #![no_std]
@@ -68,7 +68,13 @@ pub use {
     note::signer::LogKey,
     reader::Reader,
     seal::{Sealed, seal},
+    writer::Log,
+};
+// For the front ends, with no stable API.
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub use {
+    note::spelling::MAX_TEXT_LEN,
     tree::hasher::digest_each,
     witness::{Answer, Witness},
-    writer::Log,
 };

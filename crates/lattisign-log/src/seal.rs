@@ -28,7 +28,7 @@ pub struct Sealed {
 ///
 /// let key = LogKey::generate("example.com/receipts")?;
 /// let sealed = seal(&key, &["first", "second", "third"])?;
-/// sealed.prove(1)?.verify(&Policy::of_key(key.verifier_key())?, "second")?;
+/// sealed.prove(1)?.verify(&Policy::from_key(key.verifier_key())?, "second")?;
 /// # Ok::<(), lattisign_log::Error>(())
 /// ```
 pub fn seal(key: &LogKey, records: &[impl AsRef<[u8]>]) -> Result<Sealed> {

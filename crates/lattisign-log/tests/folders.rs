@@ -32,14 +32,14 @@ fn root(entries: &[impl AsRef<[u8]>]) -> [u8; 32] {
 }
 
 fn verify(folder: &Path, key: &LogKey) -> Result<(), Error> {
-    Reader::open(&Source::folder(folder), &Policy::of_key(key.verifier_key())?)?.verify()
+    Reader::open(&Source::folder(folder), &Policy::from_key(key.verifier_key())?)?.verify()
 }
 
 #[test]
 fn any_batches_and_restarts_give_the_defined_tree() {
     let mut rng = StdRng::seed_from_u64(1);
     let key = key();
-    let policy = Policy::of_key(key.verifier_key()).unwrap();
+    let policy = Policy::from_key(key.verifier_key()).unwrap();
     let records = records(66_000);
     for contents in [Contents::Records, Contents::Digests] {
         let entry = |record: &String| match contents {
@@ -60,7 +60,7 @@ fn any_batches_and_restarts_give_the_defined_tree() {
             let sealed = seal(&key, &entries[..size]).unwrap();
             assert_eq!(sealed.checkpoint().root(), log.checkpoint().root());
             let mut reader = Reader::open(&log.source(), &policy).unwrap();
-            reader.extends(&earlier).unwrap();
+            reader.verify_extends(&earlier).unwrap();
             for index in [0, rng.random_range(0..size), size - 1] {
                 let proof = reader.prove(index as u64).unwrap();
                 assert_eq!(proof.is_of_digest(), contents == Contents::Digests);
@@ -105,7 +105,7 @@ fn any_damage_to_any_file_is_found_and_named() {
             fs::write(&path, bytes).unwrap();
             let error = verify(folder.path(), &key).expect_err(path.to_str().unwrap());
             let is_named = error.to_string().contains(path.to_str().unwrap());
-            assert!(is_named && error.kind() == ErrorKind::Invalid, "{path:?}: {error}");
+            assert!(is_named && error.kind() == ErrorKind::InvalidSignature, "{path:?}: {error}");
         }
         let is_newest =
             ["state", "checkpoint", "digests", "95", "2"].iter().any(|name| path.ends_with(name));
@@ -155,8 +155,10 @@ fn a_reader_outlives_the_partial_files_that_it_began_with() {
     assert!(!folder.path().join("tile/entries/000.p").exists());
     fs::write(folder.path().join("checkpoint"), stale).unwrap();
     verify(folder.path(), &key).unwrap();
-    let error =
-        Reader::open_unverified(&log.source()).unwrap().extends(log.checkpoint()).unwrap_err();
+    let error = Reader::open_unverified(&log.source())
+        .unwrap()
+        .verify_extends(log.checkpoint())
+        .unwrap_err();
     assert!(error.to_string().contains("rolled back"));
 }
 
@@ -181,7 +183,7 @@ fn a_writer_stops_when_its_folder_or_its_state_is_replaced() {
 #[test]
 fn a_witness_cannot_sign_under_the_name_of_its_log() {
     let scratch = tempfile::tempdir().unwrap();
-    let namesake = Policy::of_key(key().verifier_key()).unwrap();
+    let namesake = Policy::from_key(key().verifier_key()).unwrap();
     let error = Witness::open(scratch.path(), &[key()], &[namesake]).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Argument);
 }

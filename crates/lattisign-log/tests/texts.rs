@@ -9,7 +9,7 @@ fn key(name: &str) -> LogKey {
 /// A new witness's signature line.
 fn cosign(witness: &LogKey, log: &LogKey, checkpoint: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
-    let trusted = [Policy::of_key(log.verifier_key()).unwrap()];
+    let trusted = [Policy::from_key(log.verifier_key()).unwrap()];
     let witness = Witness::open(folder.path(), std::slice::from_ref(witness), &trusted).unwrap();
     witness.add_checkpoint(format!("old 0\n\n{checkpoint}").as_bytes()).unwrap().body
 }
@@ -30,7 +30,7 @@ fn a_quorum_counts_each_witness_once_through_nested_groups() {
         log.verifier_key(),
         String::from_iter(named)
     );
-    let policy = Policy::parse(text).unwrap();
+    let policy = Policy::load(text).unwrap();
     for signers in 0..16u32 {
         let given = (0..4).filter(|i| signers >> i & 1 == 1).map(|i| lines[i].repeat(2));
         let verdict = policy.verify(checkpoint.clone() + &String::from_iter(given));
@@ -69,7 +69,7 @@ fn a_bad_policy_is_refused_with_its_line() {
         ("# \x7f", "control character"),
     ] {
         let rest = rest.replace('L', "\0").replace('W', &witness).replace('\0', &log);
-        let error = Policy::parse(format!("log {log}\nwitness w {witness}\n{rest}\n")).unwrap_err();
+        let error = Policy::load(format!("log {log}\nwitness w {witness}\n{rest}\n")).unwrap_err();
         assert!(error.to_string().contains(why), "{why}: {error}");
     }
 }
@@ -77,7 +77,7 @@ fn a_bad_policy_is_refused_with_its_line() {
 #[test]
 fn a_checkpoint_has_one_spelling() {
     let log = key("log");
-    let policy = Policy::of_key(log.verifier_key()).unwrap();
+    let policy = Policy::from_key(log.verifier_key()).unwrap();
     let text = seal(&log, &["a"]).unwrap().checkpoint().to_string();
     let unknown = "\u{2014} other AAAAAAA=\n";
     policy.verify(text.clone() + &unknown.repeat(99)).unwrap();
@@ -98,7 +98,7 @@ fn a_checkpoint_has_one_spelling() {
         );
     }
     let proof = seal(&log, &["a", "b"]).unwrap().prove(1).unwrap().to_string();
-    assert!((0..proof.len()).all(|len| Proof::parse(&proof.as_bytes()[..len]).is_err()));
+    assert!((0..proof.len()).all(|len| Proof::load(&proof.as_bytes()[..len]).is_err()));
 }
 
 #[test]
@@ -113,15 +113,15 @@ fn a_changed_key_is_refused_and_never_quoted() {
     };
     for at in 0..private.len() {
         for text in [changed(&private, at), private[..at].into()] {
-            assert!(!LogKey::parse(text).unwrap_err().to_string().contains(&secret[..8]));
+            assert!(!LogKey::load(text).unwrap_err().to_string().contains(&secret[..8]));
         }
     }
     let public = key.verifier_key().to_string();
     assert!(
-        (0..public.len()).step_by(7).all(|at| VerifierKey::parse(changed(&public, at)).is_err())
+        (0..public.len()).step_by(7).all(|at| VerifierKey::load(changed(&public, at)).is_err())
     );
-    assert!(VerifierKey::parse(&private).unwrap_err().to_string().contains("private key"));
-    assert!(LogKey::parse(&public).unwrap_err().to_string().contains("verifier key"));
+    assert!(VerifierKey::load(&private).unwrap_err().to_string().contains("private key"));
+    assert!(LogKey::load(&public).unwrap_err().to_string().contains("verifier key"));
     for name in ["", "a b", "a+b", "a\u{a0}b", "a\x1b", &"x".repeat(256)] {
         assert!(LogKey::generate(name).is_err(), "{name:?}");
     }

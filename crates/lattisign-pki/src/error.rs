@@ -29,7 +29,7 @@ pub enum ErrorKind {
     /// A certificate is revoked.
     Revoked,
     /// Reading, the system's randomness or a key's holder failed.
-    System,
+    Environment,
 }
 
 impl Error {
@@ -84,7 +84,7 @@ impl From<lattisign::Error> for Error {
         let kind = match error.kind() {
             lattisign::ErrorKind::InvalidSignature => ErrorKind::InvalidSignature,
             lattisign::ErrorKind::Key | lattisign::ErrorKind::Argument => ErrorKind::Argument,
-            _ => ErrorKind::System,
+            _ => ErrorKind::Environment,
         };
         kind.because(error)
     }

@@ -47,7 +47,7 @@ pub fn unjudged() -> String {
 
 fn judge(trust: &Trust, signature: &[u8], payload: impl Read) -> Result<Judged> {
     let verdicts = Message::load(signature)?.verify_detached(trust, payload)?;
-    let [verdict] = verdicts.as_slice() else {
+    let [verdict] = &Vec::from_iter(verdicts.iter())[..] else {
         return Err(ErrorKind::Malformed.because("it has several signers, and git takes one"));
     };
     if let Some(why) = verdict.error() {

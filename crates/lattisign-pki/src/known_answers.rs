@@ -8,7 +8,9 @@ use crate::authority::root_body;
 use crate::cms::{Content, Signer};
 use crate::x509::signed::Signed;
 use crate::x509::time::Time;
-use crate::{AltName, Authority, Certificate, Profile, Reason, Request, RevocationList, Serial};
+use crate::{
+    AltName, Authority, Certificate, Profile, Request, RevocationList, RevocationReason, Serial,
+};
 
 struct Deterministic(SigningKey);
 
@@ -95,7 +97,9 @@ fn revocation_lists() {
         let key = key(byte);
         let authority = Authority::new(&key, &certificates(&format!("{name}.crt"))).unwrap();
         let [start, end] = ["2026-06-01", "2060-01-01"].map(midnight);
-        let body = authority.list_body(None, &revoked, Reason::KeyCompromise, start, end).unwrap();
+        let body = authority
+            .list_body(None, &revoked, RevocationReason::KeyCompromise, start, end)
+            .unwrap();
         let list = RevocationList::of(signed(&key, body.to_der().unwrap())).unwrap();
         assert_eq!(list.to_pem().as_bytes(), file(&format!("{name}.crl")));
     }

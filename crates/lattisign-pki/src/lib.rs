@@ -49,7 +49,7 @@ pub use x509::document::Document;
 pub use x509::name::AltName;
 pub use x509::purpose::Purpose;
 pub use x509::request::Request;
-pub use x509::revocation::{Reason, RevocationList};
+pub use x509::revocation::{RevocationList, RevocationReason};
 pub use x509::serial::Serial;
 
 #[cfg(test)]

@@ -38,7 +38,7 @@ fn flipped(bytes: &[u8], at: usize) -> Vec<u8> {
 fn the_models_certificates() {
     let lists = ["root.crl", "intermediate.crl"]
         .map(|name| RevocationList::load_all(&read(model(name))).unwrap());
-    let trust = trusting(model("root.crt")).intermediates([certificate(model("intermediate.crt"))]);
+    let trust = trusting(model("root.crt")).chain([certificate(model("intermediate.crt"))]);
     let server = certificate(model("server.crt"));
     let client = certificate(model("client.crt"));
     let path = trust.clone().host("127.0.0.1").unwrap().verify(&server).unwrap();
@@ -55,7 +55,7 @@ fn the_models_certificates() {
 }
 
 #[test]
-fn the_models_messages_and_commit() {
+fn the_models_messages() {
     let trust = trusting(model("root.crt"));
     let text = read(model("message.txt"));
     for name in ["attached.p7m", "noattrs.p7m"] {
@@ -159,4 +159,15 @@ fn other_makers_files() {
         }
     }
     assert_eq!((passed, refused), (14, 2));
+}
+
+#[test]
+fn no_lists_at_all_do_not_turn_revocation_off() {
+    let trust = trusting(model("intermediate.crt"));
+    let signer = certificate(model("signer.crt"));
+    trust.verify(&signer).unwrap();
+    assert_eq!(
+        trust.revocation_lists([]).verify(&signer).unwrap_err().kind(),
+        ErrorKind::Untrusted
+    );
 }

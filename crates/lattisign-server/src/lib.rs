@@ -39,7 +39,7 @@ pub use signals::survive_signals;
 pub use store::{Store, StoreOptions};
 pub use tlog::{Trail, Transparency};
 pub use tracing::Level;
-pub use transit::answer;
+pub use transit::fuzzing::answer;
 pub use watched::{Occasion, Watched};
 
 use crate::routes::Service;

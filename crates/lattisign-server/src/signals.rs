@@ -26,7 +26,7 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
             tokio::select! {
                 _ = terminate.recv() => break,
                 _ = interrupt.recv() => break,
-                _ = hang_up.recv() => tracing::warn!("ignoring SIGHUP: restart to read tokens and certificates again"),
+                _ = hang_up.recv() => tracing::warn!("ignoring SIGHUP: edited tokens and certificates are read again without it"),
             }
         }
     })

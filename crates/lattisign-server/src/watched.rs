@@ -1,11 +1,10 @@
 //! Settings that follow their files while the service runs.
 
-use std::fs::Metadata;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
-use std::time::SystemTime;
 
 use anyhow::Result;
+use lattisign_files::Stamp;
 use prometheus_client::metrics::counter::Counter;
 
 /// What was last read from some files without an error.
@@ -35,19 +34,10 @@ struct Source<T> {
     fault: Option<String>,
 }
 
-type Stamps = Vec<Option<(SystemTime, u64, u64)>>;
+type Stamps = Vec<Option<Stamp>>;
 
 fn stamps(paths: &[PathBuf]) -> Stamps {
-    let stamp = |about: Metadata| Some((about.modified().ok()?, about.len(), inode(&about)));
-    paths.iter().map(|path| stamp(path.metadata().ok().filter(Metadata::is_file)?)).collect()
-}
-
-/// A file that replaces another may have kept an old time.
-fn inode(about: &Metadata) -> u64 {
-    #[cfg(unix)]
-    return std::os::unix::fs::MetadataExt::ino(about);
-    #[cfg(windows)]
-    return std::os::windows::fs::MetadataExt::creation_time(about);
+    paths.iter().map(|path| Stamp::of(path)).collect()
 }
 
 impl<T> From<T> for Watched<T> {

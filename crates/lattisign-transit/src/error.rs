@@ -30,6 +30,19 @@ pub enum ErrorKind {
     Server,
 }
 
+impl ErrorKind {
+    /// For any status but a success.
+    pub(crate) fn of_status(status: u16) -> Self {
+        match status {
+            401 | 403 => Self::Denied,
+            404 => Self::Key,
+            // Vault's 412 is from a replica that has yet to catch up.
+            408 | 412 | 429 | 502..=504 => Self::Unavailable,
+            _ => Self::Server,
+        }
+    }
+}
+
 impl Error {
     /// What sort of thing it is.
     pub fn kind(&self) -> ErrorKind {
@@ -44,10 +57,9 @@ impl Error {
     pub(crate) fn at(self, place: impl Display) -> Self {
         Self::new(self.kind, format_args!("{place}: {}", self.message))
     }
-}
 
-impl From<lattisign_fetch::Error> for Error {
-    fn from(error: lattisign_fetch::Error) -> Self {
+    /// No `From`, since that crate is no part of our API.
+    pub(crate) fn of_http(error: lattisign_fetch::Error) -> Self {
         use lattisign_fetch::Error::{
             Cleartext, NotHttp, Redirects, Tls, TooLarge, TooSlow, Transport,
         };

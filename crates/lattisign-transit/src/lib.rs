@@ -9,7 +9,7 @@
 //!
 //! let key = Client::from_env()?.key("releases")?;
 //! let signatures = Signer::new(&key).sign_batch(["first", "second"])?;
-//! key.live_versions().verifying().verify_batch(["first", "second"], &signatures).into_result()?;
+//! key.keys().verifying().verify_batch(["first", "second"], &signatures).into_result()?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!

@@ -1,7 +1,7 @@
 //! A JWK set at a URL.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use lattisign::keyfile::{MAX_SET_LEN, Quirk, Reader};
@@ -27,6 +27,7 @@ const NO_KEYS: &str = "its issuer no longer publishes a key that can be used";
 pub struct PublishedKeys {
     http: Client,
     state: Mutex<State>,
+    fetch_ended: Condvar,
 }
 
 struct State {
@@ -34,16 +35,19 @@ struct State {
     fetched: Instant,
     /// The last fetch but the first, whether or not it succeeded.
     tried: Option<Instant>,
+    is_fetching: bool,
     failure: Option<Error>,
 }
 
 impl PublishedKeys {
     /// Fetches the set, over HTTPS or from loopback. It has ten seconds, and keys that are not ML-DSA are passed over.
     pub fn fetch(url: &str) -> Result<Self> {
-        let http = Client::of_document(url, PATIENCE, crate::env_allows_plain_http())?;
+        let http = Client::of_document(url, PATIENCE, crate::env_allows_plain_http());
+        let http = http.map_err(Error::of_http)?;
         let keys = download(&http)??.into();
-        let state = State { keys, fetched: Instant::now(), tried: None, failure: None };
-        Ok(Self { http, state: state.into() })
+        let state =
+            State { keys, fetched: Instant::now(), tried: None, is_fetching: false, failure: None };
+        Ok(Self { http, state: state.into(), fetch_ended: Condvar::new() })
     }
 
     /// The keys, as they last were.
@@ -56,16 +60,26 @@ impl PublishedKeys {
         self.state().failure.clone()
     }
 
+    /// As [`jwt::Rules::verify`] under these keys.
+    pub fn verify(
+        &self,
+        rules: &jwt::Rules,
+        token: impl AsRef<[u8]>,
+    ) -> Result<String, lattisign::Error> {
+        self.verify_batch(rules, [token], 1).remove(0)
+    }
+
     /// As [`jwt::Rules::verify_batch`] under these keys, on at most this many threads.
     #[must_use = "any of the tokens may be invalid"]
     pub fn verify_batch(
         &self,
         rules: &jwt::Rules,
-        tokens: &[impl AsRef<[u8]>],
+        tokens: impl IntoIterator<Item: AsRef<[u8]>>,
         threads: usize,
     ) -> Vec<Result<String, lattisign::Error>> {
+        let tokens = Vec::from_iter(tokens);
         let verify = |keys: &KeySet| match jws::Verifier::with_keys(keys) {
-            Ok(verifier) => rules.verify_batch(&verifier.threads(threads), tokens),
+            Ok(verifier) => rules.verify_batch(&verifier.threads(threads), &tokens),
             Err(_) => vec![Err(lattisign::Error::Token(NO_KEYS.into())); tokens.len()],
         };
         let keys = self.refreshed_if(|state| state.fetched.elapsed() > MAX_AGE);
@@ -76,27 +90,39 @@ impl PublishedKeys {
         if !results.iter().any(may_need_a_key) {
             return results;
         }
-        let newer = self.refreshed_if(|state| Arc::ptr_eq(&state.keys, &keys));
+        self.refreshed_if(|state| Arc::ptr_eq(&state.keys, &keys));
+        let newer = self.settled();
         if Arc::ptr_eq(&newer, &keys) { results } else { verify(&newer) }
     }
 
     /// Other callers go on with the old keys meanwhile.
     fn refreshed_if(&self, is_wanted: impl FnOnce(&State) -> bool) -> Arc<KeySet> {
         let mut state = self.state();
-        if !is_wanted(&state) || state.tried.is_some_and(|tried| tried.elapsed() < REST) {
+        let is_resting = state.tried.is_some_and(|tried| tried.elapsed() < REST);
+        if !is_wanted(&state) || is_resting {
             return state.keys.clone();
         }
         state.tried = Some(Instant::now());
+        state.is_fetching = true;
         drop(state);
         let downloaded = download(&self.http);
         let mut state = self.state();
         state.tried = Some(Instant::now());
+        state.is_fetching = false;
+        self.fetch_ended.notify_all();
         state.failure = downloaded.clone().flatten().err();
         if let Ok(keys) = downloaded {
             state.keys = keys.unwrap_or_default().into();
             state.fetched = Instant::now();
         }
         state.keys.clone()
+    }
+
+    /// The keys, once any other caller's fetch has ended.
+    fn settled(&self) -> Arc<KeySet> {
+        let waited =
+            self.fetch_ended.wait_timeout_while(self.state(), PATIENCE, |state| state.is_fetching);
+        waited.unwrap_or_else(PoisonError::into_inner).0.keys.clone()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -106,18 +132,20 @@ impl PublishedKeys {
 
 /// The outer error is a failure to get the set, and the inner one is the set's own.
 fn download(http: &Client) -> Result<Result<KeySet>> {
-    let Reply { status, body } = http.get("", MAX_SET_LEN)?;
+    let Reply { status, body } = http.get("", MAX_SET_LEN).map_err(Error::of_http)?;
     if status != 200 {
-        let kind = if status == 404 { ErrorKind::Key } else { ErrorKind::Server };
-        return Err(Error::new(kind, format_args!("it answers with status {status}")));
+        let why = format_args!("it answers with status {status}");
+        return Err(Error::new(ErrorKind::of_status(status), why));
     }
     let text = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
-    let outline = serde_json::from_slice(text).map_err(|_| unfit("it holds no JWK set"))?;
-    Ok(usable_keys(text, &outline))
+    // A gateway's own JSON says nothing of the keys.
+    let outline = serde_json::from_slice(text).ok();
+    let outline = outline.filter(|top: &Outline| top.keys.is_some() || top.kty.is_some());
+    Ok(usable_keys(text, &outline.ok_or_else(|| unfit("it holds no JWK set"))?))
 }
 
 fn usable_keys(text: &[u8], outline: &Outline) -> Result<KeySet> {
-    if outline.keys.iter().chain([outline]).any(|key| key.private.is_some()) {
+    if outline.keys.iter().flatten().chain([outline]).any(|key| key.private.is_some()) {
         return Err(unfit("it publishes a private key, so anyone could sign"));
     }
     let mut files = Reader::new().read_all(text).map_err(unfit)?;
@@ -135,8 +163,8 @@ fn unfit(why: impl fmt::Display) -> Error {
 /// Of a JWK or a set of them. Loading a set gives only public halves, so it cannot tell us this.
 #[derive(Deserialize)]
 struct Outline {
-    #[serde(default)]
-    keys: Vec<Outline>,
+    keys: Option<Vec<Outline>>,
+    kty: Option<IgnoredAny>,
     #[serde(rename = "priv")]
     private: Option<IgnoredAny>,
 }

@@ -30,7 +30,7 @@ fn the_rfcs_examples() {
         let field = |name: &str| bytes(example[name].as_str().unwrap());
         let key = SigningKey::load(&field("key")).unwrap();
         assert_eq!(key.verifying_key().as_bytes(), field("raw_public_key"));
-        let payload = Verifier::new(&key.verifying_key()).verify(field("sign1")).unwrap();
+        let payload = Verifier::new(&key.verifying_key()).unwrap().verify(field("sign1")).unwrap();
         assert!(field("raw_to_be_signed").ends_with(&payload) && !payload.is_empty());
         let signer = Signer::new(key.signing().deterministic()).unwrap();
         assert_eq!(signer.sign(payload).unwrap(), field("sign1"));
@@ -42,16 +42,16 @@ fn another_makers_files() {
     let Some(folder) = vectors("envelopes/hackathon/pqc-jose-cose-noble-ref") else { return };
     let file = |kind: &str| std::fs::read(folder.join(format!("ml-dsa-65.{kind}.cbor"))).unwrap();
     let public = VerifyingKey::from_cose_key(&file("pub")).unwrap();
-    assert_eq!(SigningKey::from_cose_key(&file("priv")).unwrap().verifying_key(), public);
+    assert_eq!(SigningKey::load(&file("priv")).unwrap().verifying_key(), public);
     assert_eq!(
-        Verifier::new(&public).verify(file("sign1")).unwrap(),
+        Verifier::new(&public).unwrap().verify(file("sign1")).unwrap(),
         b"This is a test of signature data"
     );
 }
 
 #[test]
 fn headers_are_read_in_any_form_but_must_be_sound() {
-    let verifier = Verifier::new(&key().verifying_key());
+    let verifier = Verifier::new(&key().verifying_key()).unwrap();
     let deep = format!("a1 05 {} 00", "81".repeat(100_000));
     for (protected, unprotected) in [
         ("a1 01 382f", "a0"),
@@ -79,7 +79,7 @@ fn headers_are_read_in_any_form_but_must_be_sound() {
 
 #[test]
 fn no_damage_passes_or_spoils_a_neighbour() {
-    let verifier = Verifier::new(&key().verifying_key());
+    let verifier = Verifier::new(&key().verifying_key()).unwrap();
     let good = message("a1 01 382f", "a0");
     let mut batch = vec![good.clone(), [&good[..], &[0]].concat()];
     for at in (0..16).chain((16..good.len()).step_by(97)) {
@@ -102,7 +102,7 @@ fn a_payload_and_external_data_must_be_as_they_were_signed() {
     let signer = || Signer::new(key.signing()).unwrap().external_data("x");
     let attached = signer().sign("m").unwrap();
     let detached = signer().detached().sign("m").unwrap();
-    let plain = Verifier::new(&key.verifying_key());
+    let plain = Verifier::new(&key.verifying_key()).unwrap();
     assert_eq!(plain.verify(&attached), Err(Error::InvalidSignature));
     let verifier = plain.external_data("x");
     assert_eq!(verifier.verify_detached(&detached, "m"), Ok(()));
@@ -121,9 +121,9 @@ fn a_key_must_agree_with_its_seed_and_its_operations() {
             seed.repeat(32)
         ))
     };
-    assert!(SigningKey::from_cose_key(&file("00", "81 01")).is_ok());
+    assert!(SigningKey::load(&file("00", "81 01")).is_ok());
     assert!(matches!(VerifyingKey::from_cose_key(&file("01", "81 01")), Err(Error::DamagedKey(_))));
     assert!(VerifyingKey::from_cose_key(&file("00", "81 02")).is_ok());
-    assert!(SigningKey::from_cose_key(&file("00", "81 02")).is_err());
+    assert!(SigningKey::load(&file("00", "81 02")).is_err());
     assert!(VerifyingKey::from_cose_key(&file("00", "81 03")).is_err());
 }

@@ -104,6 +104,17 @@ fn a_kid_picks_its_key_and_no_other() {
     for index in [1, 4, 5, 6] {
         assert_eq!(jws::Verifier::new(&lone).unwrap().verify(&cases[index].0).unwrap(), b"hi");
     }
+    let mut twice = KeySet::new();
+    twice.push(lone.clone(), Some("winter"));
+    twice.push(lone, Some("again"));
+    let verifier = jws::Verifier::with_keys(&twice).unwrap();
+    for index in [1, 4, 5, 6] {
+        assert_eq!(verifier.verify(&cases[index].0).unwrap(), b"hi");
+    }
+    assert!(verifier.verify(&cases[0].0).unwrap_err().to_string().contains("not in the set"));
+    assert_eq!(verifier.verify(&cases[9].0), Err(Error::InvalidSignature));
+    let with_end = verifier.verify(cases[2].0.clone() + "\n");
+    assert!(with_end.unwrap_err().to_string().contains("a line's end"));
 }
 
 #[test]

@@ -35,6 +35,7 @@ static DEVICE: LazyLock<cose::Verifier> = LazyLock::new(|| {
     cose::Verifier::new(
         &VerifyingKey::load(include_bytes!("../../../samples/envelopes/public.cbor")).unwrap(),
     )
+    .unwrap()
 });
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

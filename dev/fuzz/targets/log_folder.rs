@@ -27,8 +27,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let name = FILES[usize::from(which) % FILES.len()];
     fs::write(folder.path().join(name), bytes).unwrap();
 
-    let key = LogKey::parse(include_str!("../../../samples/tlog/records.key")).unwrap();
-    let policy = Policy::of_key(key.verifier_key()).unwrap();
+    let key = LogKey::load(include_str!("../../../samples/tlog/records.key")).unwrap();
+    let policy = Policy::from_key(key.verifier_key()).unwrap();
     let verdict = Reader::open(&Source::folder(folder.path()), &policy)
         .and_then(|mut reader| reader.verify());
     assert_eq!(verdict.is_ok(), bytes == fs::read(sample.join(name)).unwrap());

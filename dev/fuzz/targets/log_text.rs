@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use lattisign_log::{LogKey, Policy, Proof, VerifierKey, Witness};
 
 static POLICY: LazyLock<Policy> = LazyLock::new(|| {
-    let key = VerifierKey::parse(include_str!("../../../samples/tlog/digests.pub")).unwrap();
-    Policy::of_key(&key).unwrap()
+    let key = VerifierKey::load(include_str!("../../../samples/tlog/digests.pub")).unwrap();
+    Policy::from_key(&key).unwrap()
 });
 
 static WITNESS: LazyLock<(Witness, tempfile::TempDir)> = LazyLock::new(|| {
@@ -18,13 +18,13 @@ static WITNESS: LazyLock<(Witness, tempfile::TempDir)> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    if let Ok(key) = VerifierKey::parse(data) {
+    if let Ok(key) = VerifierKey::load(data) {
         assert_eq!(key.to_string().as_bytes(), data.trim_ascii());
     }
-    if let Ok(key) = LogKey::parse(data) {
+    if let Ok(key) = LogKey::load(data) {
         assert_eq!(key.to_text().trim_end().as_bytes(), data.trim_ascii());
     }
-    if let Ok(proof) = Proof::parse(data) {
+    if let Ok(proof) = Proof::load(data) {
         assert_eq!(proof.to_string().as_bytes(), data);
         assert!(proof.verify(&POLICY, "never logged").is_err());
     }
@@ -33,7 +33,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         assert_eq!(checkpoint.to_string().as_bytes(), data);
         assert_eq!(checkpoint.root(), POLICY.verify(signed).unwrap().root());
     }
-    if let Ok(policy) = Policy::parse(data) {
+    if let Ok(policy) = Policy::load(data) {
         let _ = policy.verify(signed);
     }
     WITNESS.0.add_checkpoint(data).unwrap();

@@ -39,7 +39,7 @@ impl LogKey {
     /// Reads what `to_text` or `lattisign log init` wrote: from bytes, from text, or from a `pathlib.Path`.
     #[staticmethod]
     fn load(py: Python, data: Source) -> PyResult<Self> {
-        Ok(Self(load(py, "key", data, |text| lattisign_log::LogKey::parse(text))?.into()))
+        Ok(Self(load(py, "key", data, |text| lattisign_log::LogKey::load(text))?.into()))
     }
 
     /// The secret key, as one line.
@@ -62,7 +62,8 @@ impl LogKey {
 }
 
 /// A log's public key, with its name. `str` gives it as one line. It serves wherever a `Policy` does.
-#[pyclass(frozen, module = "lattisign.log")]
+#[pyclass(frozen, eq, module = "lattisign.log")]
+#[derive(PartialEq)]
 pub struct VerifierKey(Box<lattisign_log::VerifierKey>);
 
 #[pymethods]
@@ -70,7 +71,13 @@ impl VerifierKey {
     /// Reads that line: from bytes, from text, or from a `pathlib.Path`.
     #[staticmethod]
     fn load(py: Python, data: Source) -> PyResult<Self> {
-        Ok(Self(load(py, "key", data, |text| lattisign_log::VerifierKey::parse(text))?.into()))
+        Ok(Self(load(py, "key", data, |text| lattisign_log::VerifierKey::load(text))?.into()))
+    }
+
+    /// The SHA-256 of its file, in hex.
+    #[getter]
+    fn fingerprint(&self) -> String {
+        self.0.fingerprint()
     }
 
     fn __str__(&self) -> String {
@@ -84,14 +91,14 @@ impl VerifierKey {
 
 /// The logs that are trusted, and the witnesses that must have cosigned their checkpoints.
 #[pyclass(frozen, module = "lattisign.log")]
-pub struct Policy(lattisign_log::Policy);
+pub struct Policy(pub lattisign_log::Policy);
 
 #[pymethods]
 impl Policy {
     /// Reads C2SP's tlog-policy format: from bytes, from text, or from a `pathlib.Path`.
     #[staticmethod]
     fn load(py: Python, data: Source) -> PyResult<Self> {
-        load(py, "policy", data, |text| lattisign_log::Policy::parse(text)).map(Self)
+        load(py, "policy", data, |text| lattisign_log::Policy::load(text)).map(Self)
     }
 }
 
@@ -109,6 +116,6 @@ impl FromPyObject<'_, '_> for Trust {
             let given = type_name(&object);
             PyTypeError::new_err(format!("expected a Policy or a VerifierKey, not {given}"))
         })?;
-        lattisign_log::Policy::of_key(&key.get().0).map(Self).or_raise()
+        lattisign_log::Policy::from_key(&key.get().0).map(Self).or_raise()
     }
 }

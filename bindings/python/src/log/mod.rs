@@ -10,13 +10,12 @@ pub mod writer;
 
 use lattisign::Zeroizing;
 use lattisign_formats::text::tidy;
+use lattisign_log::MAX_TEXT_LEN;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arguments::Source;
 use crate::column::Column;
-
-const MAX_TEXT_LEN: usize = 1 << 20;
 
 /// A key, a policy, a checkpoint or a proof, however an editor saved it.
 fn read_text(py: Python, data: Source) -> PyResult<Zeroizing<Vec<u8>>> {

@@ -9,7 +9,8 @@ use crate::arguments::{Bytes, Source};
 use crate::errors::{InvalidSignature, OrRaise};
 
 /// A log's signed statement of its size and root. `str` gives it with its signatures, to keep.
-#[pyclass(frozen, module = "lattisign.log")]
+#[pyclass(frozen, eq, module = "lattisign.log")]
+#[derive(PartialEq)]
 pub struct Checkpoint(pub lattisign_log::Checkpoint);
 
 #[pymethods]
@@ -42,7 +43,8 @@ impl Checkpoint {
 }
 
 /// Shows that a log holds one record, which travels separately. `str` gives it as a `.tlog-proof` file.
-#[pyclass(frozen, module = "lattisign.log")]
+#[pyclass(frozen, eq, module = "lattisign.log")]
+#[derive(PartialEq)]
 pub struct Proof(pub lattisign_log::Proof);
 
 #[pymethods]
@@ -50,7 +52,7 @@ impl Proof {
     /// Reads a proof, and verifies nothing: from bytes, from text, or from a `pathlib.Path`.
     #[staticmethod]
     fn load(py: Python, data: Source) -> PyResult<Self> {
-        lattisign_log::Proof::parse(&*read_text(py, data)?).map(Self).or_raise()
+        lattisign_log::Proof::load(&*read_text(py, data)?).map(Self).or_raise()
     }
 
     /// The record's place in the log.

@@ -40,8 +40,7 @@ impl Reader {
 }
 
 fn source(location: PathBuf, token: Option<&str>) -> PyResult<lattisign_log::Source> {
-    let is_url = |text: &&str| text.starts_with("http://") || text.starts_with("https://");
-    match (location.to_str().filter(is_url), token) {
+    match (lattisign_log::Source::as_url(&location), token) {
         (Some(url), _) => lattisign_log::Source::url(url, token).or_raise(),
         (None, None) => Ok(lattisign_log::Source::folder(path::absolute(location)?)),
         (None, Some(_)) => Err(PyValueError::new_err("a token is for a URL, and this is a folder")),
@@ -58,7 +57,7 @@ impl Reader {
         Ok(Self { reader: Box::new(reader.into()), policy: policy.0 })
     }
 
-    /// What this reader goes by. Keep it, for `extends`.
+    /// What this reader goes by. Keep it, for `verify_extends`.
     #[getter]
     fn checkpoint(&self, py: Python) -> PyResult<Checkpoint> {
         self.with(py, |reader| Ok(Checkpoint(reader.checkpoint().clone())))
@@ -78,7 +77,7 @@ impl Reader {
     /// Raises InvalidSignature if the log has shrunk or changed since an earlier checkpoint.
     ///
     /// That is a `Checkpoint`, its text, or a `pathlib.Path` to it.
-    fn extends(&self, py: Python, earlier: &Bound<PyAny>) -> PyResult<()> {
+    fn verify_extends(&self, py: Python, earlier: &Bound<PyAny>) -> PyResult<()> {
         let text = match earlier.cast::<Checkpoint>() {
             Ok(checkpoint) => checkpoint.get().0.to_string().into_bytes().into(),
             Err(_) => read_text(py, earlier.extract::<Source>()?)?,
@@ -87,7 +86,7 @@ impl Reader {
         let earlier = self.policy.without_witnesses().verify(&*text).map_err(|why| {
             PyValueError::new_err(format!("the earlier checkpoint is not this log's: {why}"))
         })?;
-        self.with(py, |reader| reader.extends(&earlier))
+        self.with(py, |reader| reader.verify_extends(&earlier))
     }
 
     /// The records from `start` up to `stop`, or to the end. A log of digests gives their SHA-256.

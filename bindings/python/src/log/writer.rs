@@ -1,17 +1,17 @@
 //! `Log`.
 
 use std::cell::Cell;
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 use std::process;
 use std::sync::{Mutex, PoisonError};
 
-use lattisign_log::{Contents, Error, MAX_RECORD_LEN};
+use lattisign_log::{Contents, Error};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyRange, PyTuple};
 
-use super::keys::{LogKey, Trust};
+use super::keys::{LogKey, Policy};
 use super::proof::Checkpoint;
 use crate::arguments::Threads;
 use crate::batch::in_chunks;
@@ -44,11 +44,9 @@ impl Log {
     fn start(
         py: Python,
         folder: PathBuf,
-        witnesses: Option<Trust>,
+        witnesses: Option<&Policy>,
         open: impl FnOnce(PathBuf) -> Result<lattisign_log::Log, Error> + Send,
     ) -> PyResult<Self> {
-        // The working folder may change while the log is open.
-        let folder = path::absolute(folder)?;
         let mut log = py.detach(|| open(folder)).or_raise()?;
         if let Some(policy) = witnesses {
             log.require_witnesses(&policy.0).or_raise()?;
@@ -77,15 +75,11 @@ fn opened(slot: &mut Slot) -> PyResult<&mut lattisign_log::Log> {
 /// Returns the index of the first record.
 fn stage(py: Python, slot: &mut Slot, column: &Column) -> PyResult<u64> {
     let log = opened(slot)?;
-    if log.contents() == Contents::Records {
-        let is_long = |row| matches!(row, Ok(Some::<&[u8]>(bytes)) if bytes.len() > MAX_RECORD_LEN);
-        if let Some(index) = column.rows().position(is_long) {
-            return Err(PyValueError::new_err(format!(
-                "records[{index}] is over the limit of {MAX_RECORD_LEN} bytes: split it, or use a log of digests"
-            )));
-        }
+    for (index, row) in column.rows().enumerate() {
+        let admitted = log.contents().admit(row?.unwrap_or_default());
+        admitted.map_err(|why| PyValueError::new_err(format!("records[{index}]: {why}")))?;
     }
-    let start = log.stage(&[] as &[&[u8]]).or_raise()?.start;
+    let start = log.next_index().or_raise()?;
     let work = |rows: &[Row]| log.stage(&Vec::from_iter(rows.iter().flatten())).or_raise();
     let staged = in_chunks(py, column, (CHUNK, Threads::ONE), work, |_| Ok(()));
     // Only closing drops the part that was staged, which the next commit would otherwise sign.
@@ -104,7 +98,7 @@ impl Log {
         folder: PathBuf,
         key: &LogKey,
         digests: bool,
-        witnesses: Option<Trust>,
+        witnesses: Option<&Policy>,
     ) -> PyResult<Self> {
         let contents = if digests { Contents::Digests } else { Contents::Records };
         Self::start(py, folder, witnesses, |at| lattisign_log::Log::create(at, &key.0, contents))
@@ -113,7 +107,12 @@ impl Log {
     /// Opens the log that this key signs. Raises BlockingIOError if another writer has it.
     #[staticmethod]
     #[pyo3(signature = (folder, key, *, witnesses = None))]
-    fn open(py: Python, folder: PathBuf, key: &LogKey, witnesses: Option<Trust>) -> PyResult<Self> {
+    fn open(
+        py: Python,
+        folder: PathBuf,
+        key: &LogKey,
+        witnesses: Option<&Policy>,
+    ) -> PyResult<Self> {
         Self::start(py, folder, witnesses, |at| lattisign_log::Log::open(at, &key.0))
     }
 

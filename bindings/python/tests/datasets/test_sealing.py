@@ -6,6 +6,7 @@ from decimal import Decimal
 from hashlib import sha256
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,6 +20,11 @@ from parquet_files import duck, write
 KEY = LogKey.generate("example.com/datasets")
 PUBLIC = KEY.verifier_key()
 DAY = 86_400 * 10**9
+
+
+def seal_anew(**options):
+    Log.create("log", KEY).close()
+    return seal_parquet("in", "log", KEY, **options)
 
 
 def reader():
@@ -78,7 +84,7 @@ VALUES = [
 def test_a_row_is_its_values_whatever_their_types(value, types, encoded):
     for index, kind in enumerate(types):
         write(f"in/{index}.parquet", {"v": pa.array([None, value], kind)})
-    seal_parquet("in", "log", KEY, create=True)
+    seal_anew()
     assert reader().records()[2::3] == [digest(v=encoded)] * len(types)
     assert verify_row(prove_row(reader(), "0.parquet", 1), PUBLIC, {"v": value}).size == 3 * len(types) + 1
 
@@ -104,7 +110,7 @@ def test_a_seal_is_appended_in_the_stated_layout():
 def test_each_changed_missing_or_extra_row_is_named_alone(distinct):
     rows = [index % distinct for index in range(9000)]
     write("in/a.parquet", {"v": rows}, row_group_size=5000)
-    seal_parquet("in", "log", KEY, create=True)
+    seal_anew()
     write("in/a.parquet", {"v": [*rows[:10], *rows[11:4000], -1, -2, *rows[4000:8500], -3, *rows[8501:]]})
     assert failures() == [
         ("a.parquet", range(10, 11), "missing"),
@@ -115,10 +121,20 @@ def test_each_changed_missing_or_extra_row_is_named_alone(distinct):
         verify_sealed_parquet("in", reader())
 
 
+def test_a_row_that_pandas_dropped_is_found_although_it_stored_its_index():
+    write("in/a.parquet", {"v": range(100)})
+    seal_anew()
+    pd.read_parquet("in/a.parquet").drop(index=12).to_parquet("in/a.parquet")
+    assert failures() == [("a.parquet", None, "indexed"), ("a.parquet", range(12, 13), "missing")]
+    assert prove_row(reader(), Path("a.parquet"), 12).index == 13
+    write("in/a.parquet", {"v": range(99), "new": range(99)})
+    assert failures() == [("a.parquet", None, "changed")]
+
+
 def test_each_missing_extra_or_unreadable_file_is_named():
     for name in "abcd":
         write(f"in/{name}.parquet", {"v": [1, 2]})
-    seal_parquet("in", "log", KEY, create=True)
+    seal_anew()
     Path("in/a.parquet").rename("in/e.parquet")
     Path("in/b.parquet").write_bytes(b"cut short")
     write("in/c.parquet", {"v": [1, 2], "new": [None, None]})
@@ -132,7 +148,7 @@ def test_each_missing_extra_or_unreadable_file_is_named():
 
 def test_other_writers_may_rewrite_a_file():
     write("in/a.parquet", {"s": ["x", None], "l": [[1], []], "t": [{"a": 1.5}, None], "d": [date.min, None]})
-    seal_parquet("in", "log", KEY, create=True)
+    seal_anew()
     Path("in/a.parquet").rename("a.parquet")
     pl.read_parquet("a.parquet").select("t", "s", "l", "d").write_parquet("in/a.parquet")
     assert verify_sealed_parquet("in", reader()) == 2
@@ -144,7 +160,7 @@ def test_the_latest_seal_counts_unless_one_is_chosen():
     write("in/a.parquet", {"v": [1]})
     with pytest.raises(ValueError, match="no log at"):
         seal_parquet("in", "log", KEY)
-    first = seal_parquet("in", "log", KEY, create=True)
+    first = seal_anew()
     write("in/a.parquet", {"v": [1, 2]})
     seal_parquet("in", "log", KEY)
     with Log.open("log", KEY) as log:
@@ -174,7 +190,7 @@ def test_a_log_without_a_usable_seal_is_refused(entries, error, words):
 def test_a_row_is_proved_alone():
     tags = pa.array([[], [("k", 2**63)]], pa.map_(pa.string(), pa.uint64()))
     write("in/a.parquet", {"id": [1, 2], "tags": tags})
-    seal_parquet("in", "log", KEY, create=True)
+    seal_anew()
     assert reader().records()[2] == digest(id=integer(2), tags=counted(b"m", 1, text(b"k") + integer(2**63)))
     table = pq.read_table("in/a.parquet")
     proof = prove_row(reader(), "a.parquet", 1)
@@ -197,7 +213,7 @@ def test_a_run_that_fails_adds_nothing(monkeypatch):
         write(f"in/{index}.parquet", {"v": range(300)})
     write("in/last.parquet", {"w": [1]})
     with pytest.raises(ValueError, match="'last.parquet' has no column 'v'"):
-        seal_parquet("in", "log", KEY, columns=["v"], create=True)
+        seal_anew(columns=["v"])
     assert seal_parquet("in", "log", KEY) == 5 * 301 + 2
     reader().verify()
 
@@ -205,6 +221,7 @@ def test_a_run_that_fails_adds_nothing(monkeypatch):
 def test_what_cannot_be_sealed_is_refused():
     write("v=1/in/a.parquet", {"v": [2]})
     Log.create("digests", KEY, digests=True).close()
+    Log.create("log", KEY).close()
     for log, options, words in [
         ("digests", {}, "log of digests"),
         ("v=1/in/log", {}, "inside the dataset"),
@@ -212,12 +229,12 @@ def test_what_cannot_be_sealed_is_refused():
         ("log", {}, "from the folder's name"),
     ]:
         with pytest.raises(ValueError, match=words):
-            seal_parquet("v=1/in", log, KEY, create=log != "digests", **options)
+            seal_parquet("v=1/in", log, KEY, **options)
 
 
 def test_workers_in_other_processes_need_no_key():
     write("in/a.parquet", {"v": [1]})
     with Client(n_workers=1, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as client:
-        seal_parquet("in", "log", KEY, create=True)
+        seal_anew()
         assert verify_sealed_parquet("in", reader()) == 1
         assert list(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) == [2]

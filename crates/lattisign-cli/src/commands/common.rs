@@ -17,7 +17,6 @@ use crate::io::overwrite::{protect, require_signatures, require_vacant};
 use crate::keys::bound::Binding;
 use crate::keys::load::{self, Holder, KeyHints};
 use crate::ui::report::{Outcome, Report};
-use crate::ui::terminal::note;
 
 /// What every signing and verifying command takes.
 #[derive(clap::Args)]
@@ -129,10 +128,8 @@ fn beside_json(target: Option<&Path>, common: &Common) -> Result<Output> {
 pub fn conclude(output: Output, json: bool, line: &str, mut summary: Value) -> Result<Outcome> {
     let path = output.path().map(Path::to_path_buf);
     output.finish()?;
-    let Some(path) = path else {
-        note(line);
-        return Ok(Outcome::Success);
-    };
-    summary["output"] = path.to_string_lossy().into();
-    Report::new(json).finish(Outcome::Success, &format!("{line}: wrote {}", shown(&path)), summary)
+    let wrote = path.as_deref().map(|path| format!(": wrote {}", shown(path))).unwrap_or_default();
+    summary["output"] = path.as_deref().map(Path::to_string_lossy).into();
+    let report = Report::new(json).aside_if(path.is_none());
+    report.finish(Outcome::Success, &format!("{line}{wrote}"), summary)
 }

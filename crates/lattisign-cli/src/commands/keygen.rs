@@ -4,10 +4,18 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use lattisign::{Algorithm, SigningKey};
+use lattisign_files::parent;
 
+use crate::keys::listing;
+use crate::keys::origin::{self, Origin};
 use crate::keys::pair::{KeyPairFiles, NewKeyFiles};
 use crate::keys::passphrase::{self, Encryption};
 use crate::ui::report::Outcome;
+
+pub const HELP: &str = "\
+Examples:
+  lattisign keygen -o my.key         also writes my.pub
+  lattisign keygen -o vault://app    in the service at VAULT_ADDR, which it never leaves";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,8 +32,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let files = KeyPairFiles::check(&args.files, &args.passphrase_file)?;
     let encrypts = args.passphrase_file.is_some() || args.encryption.encrypt;
+    let target = &args.files.output;
+    if matches!(Origin::of(target), Origin::Service(_)) && !parent(target).is_dir() {
+        ensure!(!encrypts, "the service encrypts its own keys: see `serve --passphrase-file`");
+        ensure!(!args.files.force, "a key in the service is never replaced: use `key rotate`");
+        ensure!(args.algorithm.is_ml_dsa(), "the service holds only ML-DSA keys");
+        let key = origin::ask(target, |client, name| client.create(name, args.algorithm))?;
+        return listing::of_versions(&key, args.files.json);
+    }
+    let files = KeyPairFiles::check(&args.files, &args.passphrase_file)?;
     ensure!(
         args.algorithm.is_ml_dsa() || !encrypts,
         "{} keys are raw bytes, which cannot be encrypted",

@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 use crate::io::output::Output;
 use crate::io::overwrite::{protect, require_vacant};
 use crate::ui::report::{Outcome, Report};
-use crate::ui::terminal::note;
 
 /// Where the content goes. With `--json` that is nowhere, unless there is `-o`.
 pub struct Opened {
@@ -41,11 +40,7 @@ impl Opened {
             }
             self.output.finish()?;
         }
-        if !self.json {
-            note(line);
-            return Ok(Outcome::of(failed));
-        }
-        let mut report = Report::new(true);
+        let mut report = Report::new(self.json).aside_if(!self.json);
         report.add(None, entry);
         report.finish(Outcome::of(failed), line, json!({ "checked": 1, "failed": failed }))
     }

@@ -8,6 +8,7 @@ use lattisign_compact::{Algorithm, FileKind};
 use lattisign_formats::words::shown;
 use lattisign_log::{LogKey, VerifierKey};
 use lattisign_mlwr::age;
+use lattisign_pki::cms::Message;
 
 use crate::io::input;
 
@@ -40,6 +41,9 @@ impl Family {
         let what = match Self::of(path, file).filter(|&found| found != self) {
             None if str::from_utf8(file).is_ok_and(|text| text.contains("\x1b[")) => {
                 return anyhow!("{cause:#}; it has a terminal's colour codes in it");
+            }
+            None if Message::load(file).is_ok() => {
+                return anyhow!("{cause:#}; or verify it with `lattisign cms verify`");
             }
             None => return cause,
             Some(Self::Signing) => "a signing key, for `lattisign sign` and `lattisign verify`",
@@ -81,9 +85,15 @@ pub fn has_private_key(text: &[u8]) -> bool {
             .is_some()
 }
 
+/// Whether this is a compact JWS with a signature of ML-DSA's size. No file's name is so long.
+pub fn is_token(text: &[u8]) -> bool {
+    const SHORTEST: usize = lattisign::Algorithm::MlDsa44.signature_len();
+    text.starts_with(b"eyJ") && text.len() > SHORTEST && !text.contains(&b'/')
+}
+
 fn is_log(file: &[u8]) -> bool {
     lattisign_formats::text::tidy(file)
-        .is_ok_and(|text| LogKey::parse(&*text).is_ok() || VerifierKey::parse(&*text).is_ok())
+        .is_ok_and(|text| LogKey::load(&*text).is_ok() || VerifierKey::load(&*text).is_ok())
 }
 
 fn is_mlwr(file: &[u8]) -> bool {

@@ -202,9 +202,12 @@ impl<'a> Bound<'a, KeySet> {
     /// Each of the other modes' contexts, with what to say of a signature that passes under it.
     fn others(&self) -> impl Iterator<Item = (Self, String)> {
         context::ALL.into_iter().filter_map(|other| {
-            let why = format!(
+            let mut why = format!(
                 "it was signed under another context, and would pass with --context '{other}'"
             );
+            if other == context::MANIFEST {
+                why += "; but that checks no file that it lists, as --manifest does";
+            }
             Some((self.under_other(other)?, why))
         })
     }

@@ -63,9 +63,10 @@ impl TrustArgs {
     }
 
     pub fn load(&self) -> Result<Trust> {
-        let trust = Trust::new(certificates(&self.trust)?)
-            .intermediates(certificates(&self.chain)?)
-            .revocation_lists(lists(&self.crl)?);
+        let mut trust = Trust::new(certificates(&self.trust)?).chain(certificates(&self.chain)?);
+        if !self.crl.is_empty() {
+            trust = trust.revocation_lists(lists(&self.crl)?);
+        }
         let trust = self.purpose.into_iter().fold(trust, Trust::purpose);
         Ok(self.at.into_iter().fold(trust, Trust::at))
     }

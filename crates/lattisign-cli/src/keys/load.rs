@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use lattisign::keyfile::{KeyFile, KeyFileError, MAX_SET_LEN, Quirk, Reader};
 use lattisign::{Algorithm, Error, KeySet, SignMu, Zeroizing};
 use lattisign_formats::passphrase::Passphrase;
@@ -24,7 +24,7 @@ pub struct KeyHints {
     /// Decrypt the key with this file's first line [default: ask on the terminal]
     #[arg(long, value_name = "FILE")]
     pub passphrase_file: Option<PathBuf>,
-    /// The key to take from a JWK set, or the version from a service. It goes into the header of a token
+    /// The kid of the key to take from a JWK set or a service, as `key inspect` lists them. It goes into a token's header
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     pub kid: Option<String>,
     /// git takes all three streams for itself, although there may be a terminal to ask on.
@@ -40,11 +40,13 @@ pub struct Holder {
 }
 
 pub fn holder(path: &Path, hints: &KeyHints) -> Result<Holder> {
-    if let Origin::Service(name) = Origin::of(path) {
-        let key = origin::remote(path, name, hints.kid.as_deref())?;
+    if let Origin::Service(_) = Origin::of(path) {
+        let key = origin::remote(path, hints.kid.as_deref())?;
         note_version(path, &key, "");
         return Ok(Holder { key: Box::new(key), kid: None });
     }
+    let is_url = matches!(Origin::of(path), Origin::Url(_));
+    ensure!(!is_url, "{} gives only public keys, which cannot sign", shown(path));
     let file = key_file(path, hints)?;
     let key = file.signing_key().map_err(|error| explain(path, error))?;
     Ok(Holder { key: Box::new(key), kid: file.kid().map(String::from) })
@@ -64,8 +66,8 @@ fn note_version(path: &Path, key: &RemoteKey, advice: &str) {
 /// A service's key stands for the public half of one version.
 pub fn bytes(path: &Path, hints: &KeyHints) -> Result<Zeroizing<Vec<u8>>> {
     let public = match Origin::of(path) {
-        Origin::Service(name) => {
-            let key = origin::remote(path, name, hints.kid.as_deref())?;
+        Origin::Service(_) => {
+            let key = origin::remote(path, hints.kid.as_deref())?;
             note_version(path, &key, "; `key convert --to jwks` gives all that are live");
             key.verifying_key().to_pem()?
         }
@@ -91,9 +93,7 @@ pub fn key_set(paths: &[PathBuf], hints: &KeyHints) -> Result<KeySet> {
     let mut all = KeySet::new();
     for path in paths {
         let keys = match Origin::of(path) {
-            Origin::Service(name) if hints.kid.is_none() => {
-                origin::remote(path, name, None)?.live_versions()
-            }
+            Origin::Service(_) if hints.kid.is_none() => origin::remote(path, None)?.keys(),
             _ => {
                 let bytes = bytes(path, hints)?;
                 let files = opener.open(path, &bytes, |reader| reader.read_all(&bytes))?;
@@ -165,9 +165,6 @@ pub fn explain(path: &Path, error: Error) -> anyhow::Error {
         }
         Error::KeyFile(KeyFileError::WrongAlgorithm { .. }) => {
             "; leave out --alg, which applies to every key"
-        }
-        Error::KeyFile(KeyFileError::Unsupported { what, .. }) if what.contains("CMS") => {
-            "; or verify it with `lattisign cms verify`"
         }
         _ => "",
     };

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use lattisign::Zeroizing;
-use lattisign::keyfile::MAX_FILE_LEN;
 use lattisign_formats::text;
 use lattisign_formats::words::{cannot_read, shown};
-use lattisign_log::{LogKey, Policy, VerifierKey};
+use lattisign_log::{LogKey, MAX_TEXT_LEN, Policy, VerifierKey};
 
 use crate::io::family::Family;
 use crate::keys::origin;
@@ -38,53 +37,49 @@ impl Trust {
         }
         let text = read_text(path)?;
         ensure!(
-            Policy::parse(&*text).is_err(),
+            Policy::load(&*text).is_err(),
             "{} is a policy: give it with --policy",
             shown(path)
         );
         let key = public(path, &text)?;
         let origin = self.origin.as_deref().unwrap_or(key.name());
-        Policy::of_origin(origin, &key).with_context(|| shown(path))
+        Policy::from_origin(origin, &key).with_context(|| shown(path))
     }
 }
 
 /// A key, a policy, a checkpoint or a proof, however an editor saved it.
 pub fn read_text(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
-    let bytes = origin::read(path, MAX_FILE_LEN)?;
-    ensure!(bytes.len() <= MAX_FILE_LEN, "{} is over the limit of 1 MiB", shown(path));
+    let bytes = origin::read(path, MAX_TEXT_LEN)?;
+    ensure!(bytes.len() <= MAX_TEXT_LEN, "{} is over the limit of 1 MiB", shown(path));
     text::tidy(&bytes).with_context(|| cannot_read(path))
 }
 
 pub fn private(path: &Path) -> Result<LogKey> {
     let text = read_text(path)?;
-    LogKey::parse(&*text).map_err(|error| refuse(path, &text, error))
+    LogKey::load(&*text).map_err(|error| refuse(path, &text, error))
 }
 
 /// The private key serves too.
 pub fn public(path: &Path, text: &[u8]) -> Result<VerifierKey> {
-    let key = match is_private(text) {
-        true => LogKey::parse(text).map(|key| key.verifier_key().clone()),
-        false => VerifierKey::parse(text),
+    let key = match LogKey::is_text(text) {
+        true => LogKey::load(text).map(|key| key.verifier_key().clone()),
+        false => VerifierKey::load(text),
     };
     key.map_err(|error| refuse(path, text, error))
-}
-
-pub fn is_private(text: &[u8]) -> bool {
-    text.trim_ascii_start().starts_with(b"PRIVATE+KEY+")
 }
 
 pub fn policy(path: &Path) -> Result<Policy> {
     let text = read_text(path)?;
     ensure!(!is_one_word(&text), "{} is a key, and not a policy: give it with -k", shown(path));
-    Policy::parse(&*text).with_context(|| shown(path))
+    Policy::load(&*text).with_context(|| shown(path))
 }
 
 /// A file that is either a log's key, which is one word, or a policy.
 pub fn key_or_policy(path: &Path) -> Result<Policy> {
     let text = read_text(path)?;
     let policy = match is_one_word(&text) {
-        true => Policy::of_key(&public(path, &text)?),
-        false => Policy::parse(&*text),
+        true => Policy::from_key(&public(path, &text)?),
+        false => Policy::load(&*text),
     };
     policy.with_context(|| shown(path))
 }

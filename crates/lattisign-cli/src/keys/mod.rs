@@ -4,6 +4,7 @@ pub mod bound;
 pub mod certificates;
 pub mod compact;
 pub mod judge;
+pub mod listing;
 pub mod load;
 pub mod log;
 pub mod mlwr;

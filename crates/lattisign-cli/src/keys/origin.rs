@@ -3,7 +3,7 @@
 use std::env;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use lattisign::Zeroizing;
 use lattisign_formats::words;
 use lattisign_transit::{Client, PublishedKeys, RemoteKey};
@@ -46,6 +46,9 @@ pub fn read(path: &Path, limit: usize) -> Result<Zeroizing<Vec<u8>>> {
         (Origin::File, Origin::Variable(_) | Origin::Service(_) | Origin::Url(_)) => {
             note(format_args!("lattisign: warning: the key is the file named {}", shown(path)));
         }
+        (Origin::Service(_) | Origin::Url(_), _) => {
+            bail!("{}: this needs a file, or env:VARIABLE", shown(path));
+        }
         _ => {}
     }
     let is_slip = path.to_string_lossy().starts_with("vault:") && !path.exists();
@@ -66,14 +69,28 @@ fn variable(name: &str) -> Result<Zeroizing<Vec<u8>>> {
     Ok(Zeroizing::new(value.into_encoded_bytes()))
 }
 
+/// Asks the service for something, about the key that `path` names.
+pub fn ask(
+    path: &Path,
+    request: impl FnOnce(&Client, &str) -> Result<RemoteKey, lattisign_transit::Error>,
+) -> Result<RemoteKey> {
+    let Origin::Service(name) = Origin::of(path) else {
+        bail!("{} is no key in a service, as vault://NAME is", shown(path));
+    };
+    Client::from_env().and_then(|client| request(&client, name)).with_context(|| shown(path))
+}
+
 /// As in a JWK set, `kid` picks one version.
-pub fn remote(path: &Path, name: &str, kid: Option<&str>) -> Result<RemoteKey> {
-    let key =
-        Client::from_env().and_then(|client| client.key(name)).with_context(|| shown(path))?;
+pub fn remote(path: &Path, kid: Option<&str>) -> Result<RemoteKey> {
+    let key = ask(path, Client::key)?;
     let Some(kid) = kid else { return Ok(key) };
     let named = key.versions().find(|(_, public)| public.thumbprint().is_ok_and(|own| own == kid));
-    let missing = || format!("{} has no live version whose kid is {kid:?}", shown(path));
-    let (version, _) = named.with_context(missing)?;
+    let (version, _) = named.with_context(|| {
+        format!(
+            "{} has no live version whose kid is {kid:?}: `key inspect` lists them",
+            shown(path)
+        )
+    })?;
     Ok(key.with_version(version)?)
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use lattisign_formats::words::{counted, escaped};
 use serde_json::{Value, json};
 
-use crate::ui::terminal::{self, print};
+use crate::ui::terminal::{self, note, print};
 
 /// How a command turned out.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,11 +38,18 @@ pub struct Report {
     pending: String,
     results: usize,
     finished: bool,
+    is_aside: bool,
 }
 
 impl Report {
     pub fn new(json: bool) -> Self {
-        Self { json, pending: String::new(), results: 0, finished: false }
+        Self { json, pending: String::new(), results: 0, finished: false, is_aside: false }
+    }
+
+    /// Puts its lines on standard error, for when standard output holds data.
+    pub fn aside_if(mut self, is_aside: bool) -> Self {
+        self.is_aside = is_aside;
+        self
     }
 
     /// One result: an entry in the JSON's `results`, or a line if there is one.
@@ -64,7 +71,12 @@ impl Report {
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        print(&std::mem::take(&mut self.pending))
+        let text = std::mem::take(&mut self.pending);
+        if self.is_aside {
+            text.lines().for_each(note);
+            return Ok(());
+        }
+        print(&text)
     }
 
     /// Ends with a line of summary, or with `ok` and the fields of the object `summary`.

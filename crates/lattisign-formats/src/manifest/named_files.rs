@@ -21,10 +21,10 @@ pub fn compare_files(
 ) -> Result<Comparison> {
     let home = home.and_then(|home| home.canonicalize().ok());
     let own_files: Vec<_> = own_files.iter().filter_map(|path| locate(path)).collect();
-    let namesakes: BTreeMap<_, _> = listed
-        .keys()
-        .filter_map(|name| Some((name.rsplit(|&byte| byte == b'/').next()?, name)))
-        .collect();
+    let mut namesakes = BTreeMap::<_, Vec<_>>::new();
+    for name in listed.keys() {
+        namesakes.entry(name.rsplit(|&byte| byte == b'/').next()).or_default().push(&name[..]);
+    }
     let mut comparison = Comparison::default();
     for path in paths {
         path.metadata().with_context(|| cannot_read(path))?;
@@ -41,12 +41,8 @@ pub fn compare_files(
         };
         let Some(expected) = names.iter().find_map(|name| listed.get(name)) else {
             let bare = located.file_name().unwrap_or_default().as_encoded_bytes();
-            let hint = namesakes.get(bare).map(|name| format!(", but it does list {}: put the file there, counting from the manifest's folder", escaped(name)));
-            let why = format!(
-                "the manifest does not list {}{}",
-                escaped(&names[0]),
-                hint.unwrap_or_default()
-            );
+            let hint = namesakes.get(&Some(bare)).map(|names| advice(names)).unwrap_or_default();
+            let why = format!("the manifest does not list {}{hint}", escaped(&names[0]));
             comparison.differences.insert(typed.into(), why);
             continue;
         };
@@ -55,6 +51,16 @@ pub fn compare_files(
     }
     ensure!(comparison.checked > 0, "name a folder or files to verify, besides the manifest");
     Ok(comparison)
+}
+
+/// For a file whose bare name ends these entries.
+fn advice(names: &[&[u8]]) -> String {
+    const MOST: usize = 8;
+    let shown = Vec::from_iter(names.iter().take(MOST).map(|name| escaped(name))).join(" and ");
+    let more = if names.len() > MOST { " and others" } else { "" };
+    format!(
+        ", but it does list {shown}{more}: put the file where it belongs, counting from the manifest's folder"
+    )
 }
 
 /// A file's path from `folder`, which is canonical. Links below the folder are not resolved, or one

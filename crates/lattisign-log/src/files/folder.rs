@@ -24,7 +24,7 @@ pub(crate) fn shown(path: &Path) -> String {
 }
 
 pub(crate) fn cannot(verb: &str, path: &Path, cause: io::Error) -> Error {
-    Error::new(ErrorKind::System, format!("cannot {verb} {}: {cause}", shown(path)))
+    Error::new(ErrorKind::Environment, format!("cannot {verb} {}: {cause}", shown(path)))
 }
 
 /// The right to write to a folder, until this is dropped.
@@ -57,6 +57,7 @@ impl Claim {
     }
 
     /// Writes go by path, and a copy that took the folder's place is free for another writer to claim.
+    #[cfg_attr(not(unix), expect(unused_variables, reason = "an open file pins its folder there"))]
     pub(crate) fn require_at(&self, folder: &Path) -> Result<()> {
         #[cfg(unix)]
         {
@@ -107,6 +108,10 @@ impl Files for Folder {
     }
 
     fn name(&self, name: &str) -> String {
-        shown(&if name.is_empty() { self.0.clone() } else { self.0.join(name) })
+        shown(&if name.is_empty() {
+            self.0.clone()
+        } else {
+            name.split('/').fold(self.0.clone(), |path, part| path.join(part))
+        })
     }
 }

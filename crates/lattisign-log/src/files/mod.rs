@@ -32,6 +32,19 @@ pub enum Contents {
     Digests,
 }
 
+impl Contents {
+    /// Refuses a record that such a log cannot take.
+    #[doc(hidden)]
+    pub fn admit(self, record: &[u8]) -> Result<()> {
+        if self == Self::Digests || record.len() <= MAX_RECORD_LEN {
+            return Ok(());
+        }
+        Err(Error::argument(format!(
+            "it is over the limit of {MAX_RECORD_LEN} bytes for a record: split it, or use a log of digests"
+        )))
+    }
+}
+
 /// Paths are relative, with slashes.
 pub(crate) trait Files: Send + Sync {
     /// Nothing if it is not there. A file over the limit is invalid.

@@ -30,6 +30,12 @@ impl Source {
         Ok(Self(Arc::new(super::web::Web::new(url, token)?)))
     }
 
+    /// For the front ends: whether what a user gave is meant as a URL.
+    #[doc(hidden)]
+    pub fn as_url(location: &std::path::Path) -> Option<&str> {
+        location.to_str().filter(|text| text.starts_with("http://") || text.starts_with("https://"))
+    }
+
     /// This verifies no signature.
     pub(crate) fn checkpoint(&self) -> Result<Checkpoint> {
         let Some(text) = self.0.read(CHECKPOINT, MAX_TEXT_LEN)? else {

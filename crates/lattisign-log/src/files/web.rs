@@ -47,7 +47,7 @@ impl Web {
             Ok(Reply { status, .. }) => format!("the server answers with status {status}"),
             Err(why) => why.to_string(),
         };
-        Err(Error::new(ErrorKind::System, format!("cannot read {}: {why}", self.name(path))))
+        Err(Error::new(ErrorKind::Environment, format!("cannot read {}: {why}", self.name(path))))
     }
 }
 

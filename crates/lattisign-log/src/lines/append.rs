@@ -1,5 +1,6 @@
 //! Logging every line of a file or a pipe.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use core::ops::Range;
 use std::io::Read;
@@ -10,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use lattisign_formats::lines::Lines;
 
-use super::entries::{Batch, Entries, fitting, too_long};
+use super::entries::{Batch, Entries, fitting, too_long, unpacked};
 use crate::files::state::State;
 use crate::{ErrorKind, Log};
 
@@ -19,7 +20,7 @@ const MAX_WAIT: Duration = Duration::from_millis(250);
 
 /// Logs the lines up to the first that cannot be. `logged` gets their indices, even if there is an error.
 ///
-/// A file is committed once, so a kill leaves all of it or none. A pipe is committed as it flows.
+/// A file may be gzipped, and is committed once, so a kill leaves all of it or none. A pipe is committed as it flows.
 pub fn append(
     log: &mut Log,
     name: String,
@@ -27,9 +28,9 @@ pub fn append(
     is_pipe: bool,
     logged: &mut Range<u64>,
 ) -> Result<()> {
-    let start = log.stage_entries(&[b""; 0])?.start;
+    let start = log.next_index()?;
     *logged = start..start;
-    let batches = read_aside(log, name.clone(), input)?;
+    let batches = read_aside(log, name.clone(), input, is_pipe)?;
     let mut end = start;
     let mut due = None::<Instant>;
     let stopped = loop {
@@ -81,11 +82,18 @@ fn read_aside(
     log: &Log,
     name: String,
     input: impl Read + Send + 'static,
+    is_pipe: bool,
 ) -> Result<mpsc::Receiver<Result<Batch>>> {
     let hasher = log.hasher;
     let contents = log.contents();
     let (sender, batches) = mpsc::sync_channel(1);
     let read = move || {
+        // Looking for gzip's two bytes would hold back a pipe's first line, if that is empty.
+        let opened = if is_pipe { Ok(Box::new(input) as _) } else { unpacked(input) };
+        let input = match opened.with_context(|| alloc::format!("cannot read {name}")) {
+            Ok(input) => input,
+            Err(error) => return drop(sender.send(Err(error))),
+        };
         let mut entries = Entries::new(Lines::records(name, input), hasher, contents);
         while let Some(batch) = entries.next().transpose() {
             // Nothing can be taken out of a log, so this is no mere warning.

@@ -11,5 +11,5 @@ mod search;
 
 pub use append::append;
 pub use compare::{Change, Comparison, Fault, Start, compare};
-pub use follow::Follower;
+pub use follow::{Follower, rotated_forms};
 pub use record::Record;

@@ -1,14 +1,16 @@
 //! One record in a file of its own, which may have gained a line's end.
 
+use alloc::format;
 use alloc::vec::Vec;
 use std::io::{self, Read};
 
 use lattisign_formats::text;
 use sha2::{Digest, Sha256};
 
+use super::search;
 use crate::error::{Error, Result};
 use crate::tree::{Hash, LEAF, leaf};
-use crate::{Checkpoint, Contents, Policy, Proof};
+use crate::{Checkpoint, Contents, Policy, Proof, Reader};
 
 /// It may be of any length, so only its hashes are kept.
 pub struct Record {
@@ -47,20 +49,38 @@ impl Record {
         policy: &Policy,
         contents: Contents,
     ) -> Result<&'a Checkpoint> {
-        let leaf_of = |&[digest, whole]: &[Hash; 2]| match contents {
+        policy.accept(&proof.checkpoint).map_err(|error| error.at("the proof"))?;
+        let verdicts = self.leaves(contents).map(|leaf| proof.include(leaf));
+        let verdict = verdicts.reduce(Result::or).expect("the whole file is one reading");
+        verdict.map_err(|error| Error::invalid(format!("{error}{}", self.hint())))
+    }
+
+    /// The first place at which the log has it, and how many there are.
+    pub fn find(&self, reader: &mut Reader) -> Result<(u64, u64)> {
+        let leaves = Vec::from_iter(self.leaves(reader.contents()?));
+        let mut found = None;
+        for index in 0..reader.checkpoint().size() {
+            if leaves.contains(&search::leaf(reader, index)?) {
+                found.get_or_insert((index, 0)).1 += 1;
+            }
+        }
+        found.ok_or_else(|| Error::invalid(format!("the log has no such record{}", self.hint())))
+    }
+
+    fn leaves(&self, contents: Contents) -> impl Iterator<Item = Hash> {
+        self.readings.iter().map(move |&[digest, whole]| match contents {
             Contents::Digests => leaf(&digest),
             Contents::Records => whole,
-        };
-        policy.accept(&proof.checkpoint).map_err(|error| error.at("the proof"))?;
-        let verdicts = self.readings.iter().map(|reading| proof.include(leaf_of(reading)));
-        let verdict = verdicts.reduce(Result::or).expect("the whole file is one reading");
-        let hint = if self.has_mark {
+        })
+    }
+
+    fn hint(&self) -> &'static str {
+        if self.has_mark {
             "; the file starts with a byte-order mark, and records are taken byte for byte"
         } else if self.has_lines {
             "; the file has several lines, and must hold just the one record"
         } else {
             ""
-        };
-        verdict.map_err(|error| Error::invalid(alloc::format!("{error}{hint}")))
+        }
     }
 }

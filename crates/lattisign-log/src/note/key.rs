@@ -8,7 +8,7 @@ use core::fmt;
 use lattisign::{Algorithm, VerifyingKey};
 
 use super::signature::{KeyId, Line, Statement, Type};
-use super::spelling::{self, quoted};
+use super::spelling::{self, hex, quoted};
 use crate::error::{Error, Result};
 use crate::tree::digest;
 
@@ -31,7 +31,7 @@ enum Public {
 
 impl VerifierKey {
     /// Reads an ML-DSA-44 or Ed25519 key. White space around it is ignored.
-    pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
+    pub fn load(text: impl AsRef<[u8]>) -> Result<Self> {
         let text = text.as_ref().trim_ascii();
         if text.starts_with(PRIVATE.as_bytes()) {
             return Err(Error::argument("it is a private key, and this needs the verifier key"));
@@ -48,13 +48,21 @@ impl VerifierKey {
         &self.name
     }
 
+    /// The SHA-256 of its line with the LF, in hex: what `sha256sum` gives for its file.
+    pub fn fingerprint(&self) -> String {
+        hex(&digest(&[format!("{self}\n").as_bytes()]))
+    }
+
     pub(super) fn new(name: &str, kind: Type, bytes: &[u8]) -> Result<Self> {
         if !spelling::is_name(name) || name.len() > 255 {
             return Err(Error::argument("a name has 1 to 255 bytes, with no + and no white space"));
         }
         let public = match kind {
             Type::MlDsa44 if bytes.len() == Algorithm::MlDsa44.public_key_len() => {
-                Some(Public::MlDsa(VerifyingKey::from_bytes(Algorithm::MlDsa44, bytes)?))
+                Some(Public::MlDsa(
+                    VerifyingKey::from_bytes(Algorithm::MlDsa44, bytes)
+                        .map_err(Error::of_ml_dsa)?,
+                ))
             }
             Type::MlDsa44 => None,
             _ => bytes.try_into().ok().map(Box::new).map(Public::Ed25519),
@@ -65,7 +73,7 @@ impl VerifierKey {
     }
 
     pub(super) fn with_id(self, id: &str) -> Result<Self> {
-        match id == hex(self.id) {
+        match id == hex(&self.id) {
             true => Ok(self),
             false => Err(damaged("its ID does not match its name and bytes")),
         }
@@ -76,6 +84,16 @@ impl VerifierKey {
             Public::Ed25519(key) => key.as_bytes(),
             Public::MlDsa(key) => key.as_bytes(),
         }
+    }
+
+    pub(crate) fn require_log(&self) -> Result<()> {
+        let wrong = "the key is of type 04, which is for witnesses and not for logs";
+        (self.kind != Type::Ed25519Cosignature).then_some(()).ok_or(Error::argument(wrong))
+    }
+
+    pub(crate) fn require_witness(&self) -> Result<()> {
+        let wrong = "the key is of type 01, which is for logs and not for witnesses";
+        (self.kind != Type::Ed25519).then_some(()).ok_or(Error::argument(wrong))
     }
 
     pub(crate) fn claims(&self, line: &Line) -> bool {
@@ -129,20 +147,16 @@ pub(super) fn damaged(how: &str) -> Error {
     Error::argument(format!("the key is damaged: {how}"))
 }
 
-pub(crate) fn hex(id: KeyId) -> String {
-    format!("{:08x}", u32::from_be_bytes(id))
-}
-
 impl fmt::Display for VerifierKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let bytes = [&[self.kind as u8], self.bytes()].concat();
-        write!(f, "{}+{}+{}", self.name, hex(self.id), spelling::base64(&bytes))
+        write!(f, "{}+{}+{}", self.name, hex(&self.id), spelling::base64(&bytes))
     }
 }
 
 impl fmt::Debug for VerifierKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "VerifierKey({:?}, {})", self.name, hex(self.id))
+        write!(f, "VerifierKey({:?}, {})", self.name, hex(&self.id))
     }
 }
 

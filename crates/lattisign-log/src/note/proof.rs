@@ -25,7 +25,7 @@ pub struct Proof {
 
 impl Proof {
     /// Reads a proof, and verifies nothing.
-    pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
+    pub fn load(text: impl AsRef<[u8]>) -> Result<Self> {
         let malformed = |why| Error::invalid(format!("the proof is malformed: {why}"));
         let text = spelling::text(text.as_ref()).map_err(malformed)?;
         let body = text.strip_prefix(HEADER).and_then(|rest| rest.strip_prefix('\n'));

@@ -13,8 +13,9 @@ use lattisign::{Algorithm, SigningKey, Zeroizing};
 use lattisign_kernels::with_wiped_stack;
 
 use super::checkpoint::Checkpoint;
-use super::key::{PRIVATE, VerifierKey, damaged, fields, hex, typed};
+use super::key::{PRIVATE, VerifierKey, damaged, fields, typed};
 use super::signature::{Line, Statement, Type};
+use super::spelling::hex;
 use crate::error::{Error, Result};
 use crate::tree::verify::Head;
 
@@ -41,14 +42,14 @@ impl LogKey {
         if name.contains(char::is_control) {
             return Err(Error::argument("a name has no control characters"));
         }
-        Self::of_ml_dsa(name, SigningKey::generate(Algorithm::MlDsa44)?)
+        Self::of_ml_dsa(name, SigningKey::generate(Algorithm::MlDsa44).map_err(Error::of_ml_dsa)?)
     }
 
     /// Reads what [`Self::to_text`] wrote, or an Ed25519 key of Go's. White space around it is ignored.
-    pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
+    pub fn load(text: impl AsRef<[u8]>) -> Result<Self> {
         let text = text.as_ref().trim_ascii();
         let Some(text) = text.strip_prefix(PRIVATE.as_bytes()) else {
-            return Err(Error::argument(match VerifierKey::parse(text) {
+            return Err(Error::argument(match VerifierKey::load(text) {
                 Ok(_) => "it is a verifier key, and this needs the private key",
                 Err(_) => "it is not a log's private key, which starts with PRIVATE+KEY+",
             }));
@@ -66,13 +67,20 @@ impl LogKey {
         Ok(Self { public: key.public.with_id(id)?, ..key })
     }
 
+    /// For the front ends: whether the text is meant as a private key, however damaged it is.
+    #[doc(hidden)]
+    pub fn is_text(text: &[u8]) -> bool {
+        text.trim_ascii_start().starts_with(PRIVATE.as_bytes())
+    }
+
     /// One line, with its end: `PRIVATE+KEY+name+ID+base64`, as Go writes it.
     pub fn to_text(&self) -> Zeroizing<String> {
         let seed = match &self.private {
             Private::Ed25519(key) => key.as_bytes(),
             Private::MlDsa(key) => key.seed().expect("it was made from one"),
         };
-        let mut text = Zeroizing::new(format!("{PRIVATE}{}+{}+", self.name(), hex(self.public.id)));
+        let mut text =
+            Zeroizing::new(format!("{PRIVATE}{}+{}+", self.name(), hex(&self.public.id)));
         text.reserve_exact(ENCODED_LEN + 1);
         with_wiped_stack(|| {
             let mut bytes = [self.public.kind as u8; TYPED_LEN];
@@ -94,7 +102,10 @@ impl LogKey {
 
     fn from_seed(name: &str, kind: Type, seed: &[u8; 32]) -> Result<Self> {
         if kind == Type::MlDsa44 {
-            return Self::of_ml_dsa(name, SigningKey::from_seed(Algorithm::MlDsa44, seed)?);
+            return Self::of_ml_dsa(
+                name,
+                SigningKey::from_seed(Algorithm::MlDsa44, seed).map_err(Error::of_ml_dsa)?,
+            );
         }
         let key = Box::new(ed25519_dalek::SigningKey::from_bytes(seed));
         let public = VerifierKey::new(name, kind, key.verifying_key().as_bytes())?;
@@ -124,7 +135,9 @@ impl LogKey {
             Private::Ed25519(key) => {
                 signature.extend(with_wiped_stack(|| key.sign(&message)).to_bytes())
             }
-            Private::MlDsa(key) => signature.extend(key.sign(&message)?.as_ref()),
+            Private::MlDsa(key) => {
+                signature.extend(key.sign(&message).map_err(Error::of_ml_dsa)?.as_ref())
+            }
         }
         Ok(Some(Line { name: self.name().into(), id: self.public.id, signature }))
     }

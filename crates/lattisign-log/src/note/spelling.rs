@@ -8,7 +8,7 @@ use base64ct::{Base64, Encoding};
 use crate::tree::Hash;
 
 /// For any one checkpoint, proof or policy. A hundred ML-DSA signatures take a third of it.
-pub(crate) const MAX_TEXT_LEN: usize = 1 << 20;
+pub const MAX_TEXT_LEN: usize = 1 << 20;
 /// Sizes, indices and times are below this.
 pub(crate) const NUMBER_BOUND: u64 = 1 << 63;
 
@@ -28,6 +28,10 @@ pub(crate) fn text(bytes: &[u8]) -> Result<&str, &'static str> {
 pub(crate) fn number(text: &str) -> Option<u64> {
     let is_plain = text == "0" || text.starts_with(|c| matches!(c, '1'..='9'));
     text.parse().ok().filter(|&number| is_plain && number < NUMBER_BOUND)
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| alloc::format!("{byte:02x}")).collect()
 }
 
 pub(crate) fn base64(bytes: &[u8]) -> String {

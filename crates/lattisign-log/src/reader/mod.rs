@@ -47,7 +47,7 @@ impl Reader {
         Ok(Self { checkpoint, tree, contents: None })
     }
 
-    /// What this reader goes by. Keep it, for [`Self::extends`].
+    /// What this reader goes by. Keep it, for [`Self::verify_extends`].
     pub fn checkpoint(&self) -> &Checkpoint {
         &self.checkpoint
     }
@@ -66,7 +66,7 @@ impl Reader {
     }
 
     /// Fails if the log has shrunk or changed since an earlier checkpoint.
-    pub fn extends(&mut self, earlier: &Checkpoint) -> Result<()> {
+    pub fn verify_extends(&mut self, earlier: &Checkpoint) -> Result<()> {
         let size = self.checkpoint.size();
         let was = earlier.size();
         if earlier.origin() != self.checkpoint.origin() {

@@ -23,7 +23,7 @@ pub fn digest_each(records: &[impl AsRef<[u8]>]) -> Result<Vec<[u8; 32]>> {
 impl Hasher {
     pub(crate) fn chosen() -> Result<Self> {
         let backend =
-            Backend::chosen().map_err(|why| Error::new(ErrorKind::System, why.to_string()));
+            Backend::chosen().map_err(|why| Error::new(ErrorKind::Environment, why.to_string()));
         Ok(Self(Sha256::fastest(backend?)))
     }
 

@@ -83,7 +83,7 @@ impl Witnesses {
             for answer in ask_together(round, checkpoint, &tree) {
                 match answer {
                     Ok(lines) => cosigned.lines.extend(lines),
-                    Err(fork) if fork.kind() == ErrorKind::Invalid => {
+                    Err(fork) if fork.kind() == ErrorKind::InvalidSignature => {
                         return Err(fork);
                     }
                     Err(why) => failures.push(why.to_string()),
@@ -105,7 +105,7 @@ impl Witnesses {
 type Answer = Result<Vec<Line>>;
 
 fn failure(why: impl ToString) -> Error {
-    Error::new(ErrorKind::System, why.to_string())
+    Error::new(ErrorKind::Environment, why.to_string())
 }
 
 fn ask_together(

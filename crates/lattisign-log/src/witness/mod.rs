@@ -20,7 +20,7 @@ use crate::files::folder::{Claim, Folder, cannot};
 use crate::note::checkpoint::Checkpoint;
 use crate::note::policy::Policy;
 use crate::note::signer::{LogKey, now};
-use crate::note::spelling::MAX_TEXT_LEN;
+use crate::note::spelling::{MAX_TEXT_LEN, hex};
 use crate::tree::digest;
 use crate::tree::verify::Head;
 
@@ -86,9 +86,7 @@ impl Witness {
             Ok(request) => request,
             Err(refusal) => return Ok(refusal),
         };
-        let name = String::from_iter(
-            digest(&[checkpoint.origin().as_bytes()]).map(|byte| format!("{byte:02x}")),
-        );
+        let name = hex(&digest(&[checkpoint.origin().as_bytes()]));
         let turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         turn.require_at(&self.folder.0)?;
         let stored = self.checkpoint(&name)?.map_or(Head::empty(), |stored| stored.statement.head);

@@ -21,7 +21,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::files::folder::{cannot, shown};
 use crate::files::source::Source;
 use crate::files::state::{STATE, State};
-use crate::files::{CHECKPOINT, Contents, MARKER, MARKER_TEXT, MAX_RECORD_LEN};
+use crate::files::{CHECKPOINT, Contents, MARKER, MARKER_TEXT};
 use crate::note::checkpoint::Checkpoint;
 use crate::note::policy::Policy;
 use crate::note::signer::{LogKey, now};
@@ -61,6 +61,12 @@ impl Log {
                 .all(|name| [crate::files::folder::LOCK, "lost+found"].contains(&&**name))
             {
                 true => Ok(()),
+                false if names.iter().any(|name| name == CHECKPOINT) => {
+                    Err(Error::argument(format!(
+                        "{} is not empty: it holds a log already, to which its own key can add",
+                        shown(folder)
+                    )))
+                }
                 false => Err(Error::argument(format!("{} is not empty", shown(folder)))),
             }
         };
@@ -97,7 +103,7 @@ impl Log {
     pub(crate) fn open_on(mut disk: Box<dyn Disk>, hasher: Hasher, key: &LogKey) -> Result<Self> {
         let source = Source(disk.files());
         let published = source.checkpoint()?;
-        let ours = Policy::of_key(key.verifier_key())?.accept(&published);
+        let ours = Policy::from_key(key.verifier_key())?.accept(&published);
         ours.map_err(|error| error.at(source.0.name(CHECKPOINT)))?;
         let draft = Draft::recover(&mut *disk, hasher, &published).map_err(refusal)?;
         Ok(Self {
@@ -159,6 +165,12 @@ impl Log {
         self.stage_entries(records)
     }
 
+    /// The index that the next record to be staged will have.
+    #[doc(hidden)]
+    pub fn next_index(&mut self) -> Result<u64> {
+        self.with_draft(|draft, _| Ok(draft.edge.size))
+    }
+
     /// Makes the staged records durable, all or none, and publishes a checkpoint that covers them.
     ///
     /// If that fails, they may be in the log all the same. The next commit to succeed will show it.
@@ -177,11 +189,9 @@ impl Log {
     }
 
     pub(crate) fn stage_entries(&mut self, entries: &[impl AsRef<[u8]>]) -> Result<Range<u64>> {
-        if let Some(place) = entries.iter().position(|entry| entry.as_ref().len() > MAX_RECORD_LEN)
-        {
-            return Err(Error::argument(format!(
-                "record {place} of the batch is over the limit of {MAX_RECORD_LEN} bytes: split it, or use a log of digests"
-            )));
+        for (place, entry) in entries.iter().enumerate() {
+            let admitted = Contents::Records.admit(entry.as_ref());
+            admitted.map_err(|why| why.at(format_args!("record {place} of the batch")))?;
         }
         self.with_draft(|draft, disk| {
             let start = draft.edge.size;
@@ -215,7 +225,7 @@ impl Log {
             let tree = Tree::open(self.disk.files(), self.hasher, head).map_err(refusal)?;
             let cosigned = witnesses.cosign(&self.key.checkpoint(head, now())?, tree);
             if let Err(fork) = &cosigned
-                && fork.kind() == ErrorKind::Invalid
+                && fork.kind() == ErrorKind::InvalidSignature
             {
                 self.draft = None;
                 self.disk.store(draft::FORKED, format!("{fork}\n").as_bytes())?;
@@ -242,7 +252,7 @@ impl Log {
 
 fn refusal(error: Error) -> Error {
     match error.kind() {
-        ErrorKind::Invalid => error.at("refusing to sign"),
+        ErrorKind::InvalidSignature => error.at("refusing to sign"),
         _ => error,
     }
 }

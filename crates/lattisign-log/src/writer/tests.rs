@@ -49,7 +49,7 @@ impl Flaky {
     fn change(&self, work: impl FnOnce(&mut Platter)) -> Result<()> {
         self.with(|platter| {
             if platter.left == Some(0) {
-                return Err(Error::new(ErrorKind::System, "injected"));
+                return Err(Error::new(ErrorKind::Environment, "injected"));
             }
             platter.left = platter.left.map(|left| left - 1);
             work(platter);
@@ -162,7 +162,7 @@ fn assert_sound(log: &mut Log, disk: &Flaky, batches: &[(&[String], bool)]) {
     let mut reader = log.reader().unwrap();
     reader.verify().unwrap();
     for text in disk.with(|platter| platter.shown.clone()) {
-        reader.extends(&Checkpoint::parse(&text).unwrap()).unwrap();
+        reader.verify_extends(&Checkpoint::parse(&text).unwrap()).unwrap();
     }
     let records = records(log);
     let mut rest = &records[..];

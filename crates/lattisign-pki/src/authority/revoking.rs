@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use der::asn1::Uint;
+use der::oid::AssociatedOid;
 use x509_cert::Version;
 use x509_cert::ext::pkix::{CrlNumber, CrlReason};
 
@@ -13,25 +14,33 @@ use crate::x509::extensions::{self, NOT_CRITICAL};
 use crate::x509::revocation::{Body, Entry};
 use crate::x509::signed::Signed;
 use crate::x509::time::{self, Time};
-use crate::{Certificate, Reason, RevocationList, Serial};
+use crate::{Certificate, RevocationList, RevocationReason, Serial};
 
 impl Authority<'_> {
-    /// The serial of a certificate that this authority issued. Another's would revoke nothing.
-    pub fn serial_of(&self, issued: &Certificate) -> Result<Serial> {
+    /// The serials of certificates that this authority issued. Another's would revoke nothing, and is an error.
+    ///
+    /// Its own certificate is passed over among others, since a chain's file has it after the leaf.
+    pub fn serials_of(&self, certificates: &[Certificate]) -> Result<Vec<Serial>> {
         let own = &self.certificate;
-        require!(issued != own, Argument, "{own}: a CA cannot revoke its own certificate");
-        require!(issued.is_issued_by(own), Argument, "{issued}: {own} did not issue it");
-        Ok(issued.serial())
+        let mut serials = Vec::new();
+        for issued in certificates.iter().filter(|other| *other != own) {
+            require!(issued.is_issued_by(own), Argument, "{issued}: {own} did not issue it");
+            serials.push(issued.serial());
+        }
+        let is_only_own = serials.is_empty() && !certificates.is_empty();
+        require!(!is_only_own, Argument, "{own}: a CA cannot revoke its own certificate");
+        Ok(serials)
     }
 
     /// A list of all that `previous` revoked, and of `serials` too. It goes stale after `days`.
     ///
     /// Give the latest list as `previous` unless this is the first, or what that revoked is valid again.
+    /// One that is listed already keeps its date, and takes any new reason.
     pub fn revoke(
         &self,
         previous: Option<&RevocationList>,
         serials: &[Serial],
-        reason: Reason,
+        reason: RevocationReason,
         days: u32,
     ) -> Result<RevocationList> {
         let now = SystemTime::now();
@@ -47,7 +56,7 @@ impl Authority<'_> {
         &self,
         previous: Option<&RevocationList>,
         serials: &[Serial],
-        reason: Reason,
+        reason: RevocationReason,
         start: Time,
         end: Time,
     ) -> Result<Body> {
@@ -60,12 +69,22 @@ impl Authority<'_> {
         let mut entries = previous.and_then(|list| list.body().entries.clone()).unwrap_or_default();
         let is_new = |serial: &&Serial| previous.and_then(|list| list.revoked_at(serial)).is_none();
         let why = match reason {
-            Reason::Unspecified => None,
-            Reason::KeyCompromise => {
+            RevocationReason::Unspecified => None,
+            RevocationReason::KeyCompromise => {
                 Some(extensions::write(NOT_CRITICAL, &CrlReason::KeyCompromise)?)
             }
         };
-        for Serial(serial) in BTreeSet::from_iter(serials.iter().filter(is_new)) {
+        let serials = BTreeSet::from_iter(serials);
+        for entry in &mut entries {
+            if let Some(why) =
+                why.as_ref().filter(|_| serials.contains(&Serial(entry.serial.clone())))
+            {
+                let own = entry.extensions.get_or_insert_default();
+                own.retain(|extension| !extension.is(CrlReason::OID));
+                own.push(why.clone());
+            }
+        }
+        for Serial(serial) in serials.into_iter().filter(is_new) {
             entries.push(Entry {
                 serial: serial.clone(),
                 date: start,

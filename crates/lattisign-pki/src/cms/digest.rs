@@ -52,7 +52,9 @@ pub fn drain(content: impl Read, mut consume: impl FnMut(&[u8])) -> Result<()> {
         consume(piece);
         Ok(())
     });
-    read.map_err(|why| ErrorKind::System.because(format_args!("cannot read the content: {why}")))
+    read.map_err(|why| {
+        ErrorKind::Environment.because(format_args!("cannot read the content: {why}"))
+    })
 }
 
 pub struct Digester(Prehash, Box<dyn lattisign::Running>);

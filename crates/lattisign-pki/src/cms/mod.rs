@@ -36,6 +36,7 @@ pub use signer::{Content, MAX_ATTACHED_LEN, Signer};
 pub use verdicts::{Verdict, Verdicts, Verified};
 
 /// A message as text.
+#[doc(hidden)]
 pub fn to_pem(der: &[u8]) -> String {
     crate::armour::pem(message::KIND.labels[0], der)
 }

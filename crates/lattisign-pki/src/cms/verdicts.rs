@@ -31,8 +31,8 @@ pub struct Verified {
 
 impl Verdicts {
     /// In the message's order.
-    pub fn as_slice(&self) -> &[Verdict] {
-        &self.all
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Verdict> {
+        self.all.iter()
     }
 
     /// The first failure, if any signer failed. This is the only way to attached content.

@@ -22,7 +22,8 @@ use crate::{Certificate, Purpose, RevocationList};
 pub struct Trust {
     anchors: Pool,
     intermediates: Pool,
-    lists: Vec<RevocationList>,
+    /// Nothing if revocation is not checked.
+    lists: Option<Vec<RevocationList>>,
     time: Option<SystemTime>,
     purpose: Option<Purpose>,
     host: Option<ServerName<'static>>,
@@ -34,7 +35,7 @@ impl Trust {
         Self {
             anchors: Pool::default().with(anchors),
             intermediates: Pool::default(),
-            lists: Vec::new(),
+            lists: None,
             time: None,
             purpose: None,
             host: None,
@@ -42,13 +43,13 @@ impl Trust {
     }
 
     /// Adds certificates that a path may run through. They are not trusted for themselves.
-    pub fn intermediates(self, certificates: impl IntoIterator<Item = Certificate>) -> Self {
+    pub fn chain(self, certificates: impl IntoIterator<Item = Certificate>) -> Self {
         Self { intermediates: self.intermediates.with(certificates), ..self }
     }
 
-    /// Adds revocation lists. Once there is any, each issuer on a path needs one that is not stale.
+    /// Checks revocation, against these lists and any given before. Each issuer on a path then needs one that is not stale.
     pub fn revocation_lists(mut self, lists: impl IntoIterator<Item = RevocationList>) -> Self {
-        self.lists.extend(lists);
+        self.lists.get_or_insert_default().extend(lists);
         self
     }
 
@@ -75,6 +76,15 @@ impl Trust {
         self.verify_with(certificate, &[], usual)
     }
 
+    /// For the front ends: those of a file's certificates that are to be verified, and a trust that has
+    /// the others as their chain. They are its leaves, or its CAs if it has no leaf.
+    #[doc(hidden)]
+    pub fn for_file(&self, all: Vec<Certificate>) -> (Self, Vec<Certificate>) {
+        let (authorities, leaves): (Vec<_>, Vec<_>) = all.into_iter().partition(Certificate::is_ca);
+        let trust = self.clone().chain(authorities.clone());
+        (trust, if leaves.is_empty() { authorities } else { leaves })
+    }
+
     pub(crate) fn verify_with(
         &self,
         certificate: &Certificate,
@@ -84,7 +94,7 @@ impl Trust {
         let rules = Rules {
             now: self.time.unwrap_or_else(SystemTime::now),
             purpose: self.purpose.unwrap_or(usual),
-            lists: &self.lists,
+            lists: self.lists.as_deref(),
         };
         let candidates = Candidates::of(certificate, &self.anchors, &self.intermediates, carried)?;
         let checked = |path: Vec<Certificate>| rules.check(&path).map(|()| path);

@@ -12,7 +12,7 @@ use crate::{Certificate, Purpose, RevocationList, algorithm};
 pub struct Rules<'a> {
     pub now: SystemTime,
     pub purpose: Purpose,
-    pub lists: &'a [RevocationList],
+    pub lists: Option<&'a [RevocationList]>,
 }
 
 impl Rules<'_> {
@@ -49,7 +49,8 @@ impl Rules<'_> {
         if !certificate.is_self_issued() {
             // With no issuer to check them against, lists are believed as far as they accuse.
             let issuer = &certificate.body().issuer;
-            let lists = self.lists.iter().filter(|list| list.body().issuer == *issuer);
+            let lists =
+                self.lists.into_iter().flatten().filter(|list| list.body().issuer == *issuer);
             return require_unlisted(certificate, lists);
         }
         let inner = &certificate.body().algorithm;
@@ -60,10 +61,8 @@ impl Rules<'_> {
     }
 
     fn require_not_revoked(&self, certificate: &Certificate, issuer: &Certificate) -> Result<()> {
-        if self.lists.is_empty() {
-            return Ok(());
-        }
-        let lists = Vec::from_iter(self.lists.iter().filter(|list| list.is_issued_by(issuer)));
+        let Some(lists) = self.lists else { return Ok(()) };
+        let lists = Vec::from_iter(lists.iter().filter(|list| list.is_issued_by(issuer)));
         require_unlisted(certificate, lists.iter().copied())?;
         issuer.require_list_signer()?;
         let why = match lists

@@ -106,6 +106,12 @@ impl Certificate {
         name::shown(&self.body().subject)
     }
 
+    /// Whether its subject is this one, written as for [`Request::new`](crate::Request::new).
+    #[doc(hidden)]
+    pub fn has_subject(&self, subject: &str) -> bool {
+        name::parse(subject).is_ok_and(|subject| name::shown(&subject) == self.subject())
+    }
+
     /// The subject's other names, of the kinds that we know.
     pub fn alt_names(&self) -> &[AltName] {
         &self.0.names
@@ -137,6 +143,7 @@ impl Certificate {
     }
 
     /// Whether it lists this purpose, or lists none.
+    #[doc(hidden)]
     pub fn allows(&self, purpose: Purpose) -> bool {
         let is_listed = |listed: &ExtendedKeyUsage| {
             purpose.identifiers().iter().any(|wanted| listed.0.contains(wanted))

@@ -11,7 +11,13 @@ use crate::error::Result;
 
 const KIND: Kind = Kind {
     noun: "certificate, request or revocation list",
-    labels: &["CERTIFICATE", "CERTIFICATE REQUEST", "NEW CERTIFICATE REQUEST", "X509 CRL"],
+    labels: &[
+        "CERTIFICATE",
+        "X509 CERTIFICATE",
+        "CERTIFICATE REQUEST",
+        "NEW CERTIFICATE REQUEST",
+        "X509 CRL",
+    ],
 };
 
 /// What a certificate, a request or a revocation list claims. Nothing is verified.

@@ -46,7 +46,7 @@ pub(crate) struct Entry {
 /// Why a certificate is revoked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Reason {
+pub enum RevocationReason {
     /// The list does not say.
     Unspecified,
     /// Someone else may have its key.

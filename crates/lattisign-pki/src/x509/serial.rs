@@ -14,11 +14,17 @@ const LEN: usize = 20;
 pub struct Serial(pub(crate) SerialNumber);
 
 impl Serial {
+    /// Whether it has the length of those that we issue.
+    #[doc(hidden)]
+    pub fn may_be_ours(&self) -> bool {
+        self.0.as_bytes().len() == LEN
+    }
+
     /// Each has 158 random bits, so none is used twice although nobody keeps count.
     pub(crate) fn random(count: usize) -> Result<Vec<Self>> {
         let mut all = vec![[0; LEN]; count];
         getrandom::fill(all.as_flattened_mut())
-            .map_err(|why| ErrorKind::System.because(format_args!("no randomness: {why}")))?;
+            .map_err(|why| ErrorKind::Environment.because(format_args!("no randomness: {why}")))?;
         let positive_and_full = |mut bytes: [u8; LEN]| {
             bytes[0] = bytes[0] & 0x3f | 0x40;
             SerialNumber::new(&bytes).map(Self).or_damaged()

@@ -91,7 +91,10 @@ pub async fn list(call: Call, body: Body) -> Reply {
 pub async fn jwks(call: Call, _: Body) -> Reply {
     let key = call.key().await?.ok_or(Failure::not_found())?;
     // An empty set would replace a client's good copy.
-    key.algorithm().map_err(Failure::internal)?;
+    if !key.live().any(|(_, version)| version.contents.is_ok()) {
+        let damage = key.damage().last().map_or("the key has no live version", String::as_str);
+        return Err(Failure::internal(damage));
+    }
     // A new version signs at once, so a cached set could lack its key.
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
     Ok((headers, key.jwks().clone()).into_response())

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
 
 use axum::body::Bytes;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use lattisign::{Algorithm, SigningKey, VerifyingKey, coalesce};
+use lattisign_files::Stamp;
 use lattisign_transit::wire::Name;
 use serde_json::value::RawValue;
 
@@ -80,7 +80,7 @@ impl Private {
 /// One file.
 pub struct Version {
     /// Its time and length, if they could be read. It is loaded again when they change.
-    pub stamp: Option<(SystemTime, u64)>,
+    pub stamp: Option<Stamp>,
     /// Or else what is wrong, with the file's name.
     pub contents: Result<Usable, String>,
 }

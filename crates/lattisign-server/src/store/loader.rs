@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use lattisign::Error;
 use lattisign::keyfile::{KeyFileError, Reader};
+use lattisign_files::Stamp;
 
 use super::folder::read_key_file;
 use super::{StoreOptions, Usable, Version};
@@ -31,7 +32,7 @@ impl Loader {
         options: &StoreOptions,
     ) -> Arc<Version> {
         let path = folder.join(file);
-        let stamp = path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok();
+        let stamp = Stamp::of(&path);
         if let Some(known) = known.filter(|known| stamp.is_some() && known.stamp == stamp) {
             return known.clone();
         }

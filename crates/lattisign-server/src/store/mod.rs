@@ -79,6 +79,12 @@ impl Turn {
 }
 
 impl Store {
+    /// Whether a folder holds any version of a key.
+    pub fn has_keys(folder: &Path) -> bool {
+        let mut entries = folder.read_dir().into_iter().flatten().flatten();
+        entries.any(|entry| entry.file_name().to_str().and_then(key::version_of).is_some())
+    }
+
     /// Loads every key. A damaged file is logged, and fails only the requests that need it.
     pub fn open(folder: &Path, options: StoreOptions) -> Result<Self> {
         check_format(folder)?;

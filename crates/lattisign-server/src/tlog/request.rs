@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use lattisign_log::{Contents, MAX_RECORD_LEN, Reader};
+use lattisign_log::{Contents, Reader};
 use lattisign_transit::wire::Form;
 use serde::de::{Deserializer, Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
@@ -67,11 +67,9 @@ pub struct Shape {
 pub fn parse(bytes: &[u8], contents: Contents) -> Result<(Vec<Vec<u8>>, Shape), Failure> {
     let body: Body = serde_json::from_slice(bytes)
         .map_err(|why| Failure::bad(format!("failed to parse JSON input: {why}")))?;
-    let decode = |text: &str| match Form::Standard.decode(text)? {
-        record if record.len() > MAX_RECORD_LEN && contents == Contents::Records => Err(format!(
-            "it is over the limit of {MAX_RECORD_LEN} bytes for a record: split it, or use a log of digests"
-        )),
-        record => Ok(record),
+    let decode = |text: &str| {
+        let record = Form::Standard.decode(text)?;
+        contents.admit(&record).map(|()| record).map_err(|why| why.to_string())
     };
     let records = match (&body.input, &body.batch_input) {
         (Some(input), None) => {

@@ -74,7 +74,7 @@ impl Trail {
     pub(super) fn publish(&mut self) -> Result<()> {
         self.is_sound = false;
         // A commit that failed may have stored them all the same.
-        if stored(&mut self.log)? == self.first {
+        if self.log.next_index()? == self.first {
             self.log.stage(&self.records)?;
         }
         self.first = self.log.commit()?.size();
@@ -104,9 +104,4 @@ fn ends_with(log: &Log, records: &[Vec<u8>]) -> Result<bool> {
         anyhow::Ok(())
     })?;
     Ok(last == records)
-}
-
-/// The count of records in the log, published or not.
-fn stored(log: &mut Log) -> Result<u64> {
-    Ok(log.stage(&[] as &[&[u8]])?.start)
 }

@@ -52,12 +52,14 @@ pub fn parse_config(body: &[u8]) -> Result<(Option<u32>, Vec<String>), Failure> 
     let oldest = parameters.filled("min_decryption_version")?.map(|text| text.parse()).transpose();
     let oldest =
         oldest.map_err(|_| Failure::bad("min_decryption_version must be a version's number"))?;
+    unsupported::refuse(&parameters, unsupported::IN_A_CONFIG)?;
     Ok((oldest, finish(parameters)?))
 }
 
 fn take_algorithm(parameters: &mut Parameters) -> Result<Algorithm, Failure> {
     let kind =
         parameters.filled("type")?.ok_or_else(|| Failure::bad(format!("missing type: {TYPES}")))?;
+    let kind = kind.to_ascii_lowercase();
     let given = parameters.filled("parameter_set")?;
     let set = match kind.strip_prefix("mldsa-").or(kind.strip_prefix("ml-dsa-")) {
         Some(set) => Some(set).filter(|&set| given.as_deref().is_none_or(|given| given == set)),
@@ -148,7 +150,7 @@ impl<'a> PublicVersion<'a> {
         let usable = version.contents.as_ref().ok()?;
         Some(Self {
             certificate_chain: "",
-            creation_time: timestamp(version.stamp.map(|(time, _)| time)),
+            creation_time: timestamp(version.stamp.map(|stamp| stamp.modified)),
             hybrid_public_key: "",
             name: usable.public().algorithm().name().to_ascii_lowercase(),
             public_key: Verbatim(&usable.public_base64),

@@ -144,6 +144,12 @@ pub const IN_A_NEW_KEY: &[Unsupported] = &[
     },
 ];
 
+pub const IN_A_CONFIG: &[Unsupported] = &[Unsupported {
+    names: &["mindecryptionversion", "mindecryptversion", "minavailableversion", "minversion"],
+    matters: is_on,
+    advice: "versions are retired with min_decryption_version",
+}];
+
 /// Refuses the first of the parameters that nobody has taken and that `list` names.
 pub fn refuse(parameters: &Parameters, list: &[Unsupported]) -> Result<(), Failure> {
     list.iter()

@@ -17,8 +17,6 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 pub(super) struct Connection {
     http: lattisign_fetch::Client,
     client: Client,
-    /// A child of `fork` must not talk on its parent's sockets.
-    process: u32,
 }
 
 pub(super) struct Request<'a> {
@@ -27,32 +25,34 @@ pub(super) struct Request<'a> {
     /// Nothing for a GET.
     pub(super) body: Option<&'a [u8]>,
     pub(super) answer_limit: usize,
-    /// No new try begins after so long.
+    /// No new try begins after so long. It is zero for a request that must not be repeated.
     pub(super) persistence: Duration,
 }
 
 impl Connection {
     pub(super) fn new(client: &Client) -> Result<Self> {
+        let roots = client.ca_file.as_deref().map(Roots::read).transpose();
         let options = Options {
-            roots: client.ca_file.as_deref().map(Roots::read).transpose()?,
+            roots: roots.map_err(Error::of_http)?,
             roots_variable: "VAULT_CACERT",
             follows_redirects: false,
             allows_cleartext: client.allows_plain_http,
         };
+        let unfit = |why: lattisign_fetch::Error| match why {
+            lattisign_fetch::Error::Token => Error::of_http(why).at(client.token_source),
+            lattisign_fetch::Error::Url => Error::of_http(why).at(client.address_source),
+            _ => Error::of_http(why),
+        };
         let http = lattisign_fetch::Client::with_options(client.address.trim(), PATIENCE, options);
-        let http = http.map_err(|why| Error::from(why).at("the service's address"))?;
-        let mut http = http.with_token(client.token.trim())?;
+        let mut http = http.and_then(|http| http.with_token(client.token.trim())).map_err(unfit)?;
         if let Some(namespace) = &client.namespace {
-            http = http.with_header("x-vault-namespace", namespace)?;
+            http = http.with_header("x-vault-namespace", namespace).map_err(Error::of_http)?;
         }
-        Ok(Self { http, client: client.clone(), process: std::process::id() })
+        Ok(Self { http, client: client.clone() })
     }
 
-    /// The body of a success. Reading a key and signing change nothing, so both may be tried again.
+    /// The body of a success.
     pub(super) fn send(&self, request: &Request) -> Result<Vec<u8>> {
-        if self.process != std::process::id() {
-            return Self::new(&self.client)?.send(request);
-        }
         let deadline = Instant::now() + request.persistence;
         let mut pause = FIRST_PAUSE;
         loop {
@@ -67,28 +67,26 @@ impl Connection {
 
     fn send_once(&self, request: &Request) -> Result<Vec<u8>> {
         let path = format!("v1/{}", request.path);
-        let Reply { status, body } = match request.body {
-            Some(body) => self.http.post(&path, body, request.answer_limit)?,
-            None => self.http.get(&path, request.answer_limit)?,
+        let reply = match request.body {
+            Some(body) => self.http.post(&path, body, request.answer_limit),
+            None => self.http.get(&path, request.answer_limit),
         };
-        if status == 200 {
+        let Reply { status, body } = reply.map_err(Error::of_http)?;
+        if matches!(status, 200 | 204) {
             return Ok(body);
         }
         let said = serde_json::from_slice(&body).map_or(Vec::new(), |all: Errors| all.errors);
-        let (kind, what) = match status {
-            300..400 => {
-                (ErrorKind::Server, "it redirects, and the token is sent to no other address")
+        let kind = ErrorKind::of_status(status);
+        let what = match (kind, status) {
+            (ErrorKind::Denied, _) => {
+                "it refuses the token, or does not let it do this with a key of that name"
             }
-            401 | 403 => (
-                ErrorKind::Denied,
-                "it refuses the token, or does not let it do this with a key of that name",
-            ),
-            404 if said.is_empty() => (ErrorKind::Key, "it has no such key"),
-            404 => (ErrorKind::Key, "it has no such mount, or the address has a path too many"),
-            // Vault's 412 is from a replica that has yet to catch up.
-            408 | 412 | 429 | 502..=504 => (ErrorKind::Unavailable, "it is busy or unavailable"),
-            400..500 => (ErrorKind::Server, "it refuses the request"),
-            _ => (ErrorKind::Server, "it failed"),
+            (ErrorKind::Key, _) if said.is_empty() => "it has no such key",
+            (ErrorKind::Key, _) => "it has no such mount, or the address has a path too many",
+            (ErrorKind::Unavailable, _) => "it is busy or unavailable",
+            (_, 300..400) => "it redirects, and the token is sent to no other address",
+            (_, 400..500) => "it refuses the request",
+            _ => "it failed",
         };
         let said = said.first().map(|said| format!(": {}", self.quote(said))).unwrap_or_default();
         Err(Error::new(kind, format_args!("{what} (status {status}{said})")))

@@ -19,7 +19,7 @@ const PERSISTENCE_AT_FIRST: Duration = Duration::from_secs(2);
 /// Long enough for the service to restart.
 const PERSISTENCE_IN_A_RUN: Duration = Duration::from_secs(30);
 /// Enough for 10,000 versions at the highest level.
-const MAX_DESCRIPTION_LEN: usize = 48 << 20;
+pub(super) const MAX_DESCRIPTION_LEN: usize = 48 << 20;
 /// By default OpenBao takes 1,000 strings in a request's JSON, and an item has two.
 const BATCH: usize = 480;
 /// For an item beside its signature, and for the answer beside its items.
@@ -97,7 +97,7 @@ impl RemoteKey {
     }
 
     /// Those, to verify with. As in the service's JWK set, the `kid` of each is its thumbprint.
-    pub fn live_versions(&self) -> KeySet {
+    pub fn keys(&self) -> KeySet {
         let mut set = KeySet::new();
         self.versions()
             .for_each(|(_, key)| set.push(key.clone(), key.thumbprint().ok().as_deref()));

@@ -3,6 +3,7 @@
 mod connection;
 mod description;
 mod key;
+mod managing;
 
 use std::env::{self, VarError};
 use std::path::PathBuf;
@@ -26,14 +27,23 @@ pub struct Client {
     namespace: Option<String>,
     ca_file: Option<PathBuf>,
     allows_plain_http: bool,
+    /// For errors.
+    address_source: &'static str,
+    token_source: &'static str,
 }
 
 impl Client {
     /// `address` is such as `https://vault.example.com:8200`. This reads no variable of Vault's.
     pub fn new(address: impl Into<String>, token: impl Into<String>) -> Self {
-        let token = Zeroizing::new(token.into());
-        let allows_plain_http = crate::env_allows_plain_http();
-        Self { address: address.into(), token, namespace: None, ca_file: None, allows_plain_http }
+        Self {
+            address: address.into(),
+            token: Zeroizing::new(token.into()),
+            namespace: None,
+            ca_file: None,
+            allows_plain_http: crate::env_allows_plain_http(),
+            address_source: "the service's address",
+            token_source: "the token",
+        }
     }
 
     /// As Vault's own program: from `VAULT_ADDR`, `VAULT_TOKEN` or else `~/.vault-token`, and if they
@@ -47,6 +57,8 @@ impl Client {
         Ok(Self {
             namespace: variable("VAULT_NAMESPACE")?,
             ca_file: env::var_os("VAULT_CACERT").filter(|path| !path.is_empty()).map(Into::into),
+            address_source: "VAULT_ADDR",
+            token_source: "VAULT_TOKEN or ~/.vault-token, which must hold one token alone",
             ..Self::new(address, token.ok_or_else(|| unset("VAULT_TOKEN", "token"))?)
         })
     }
@@ -58,12 +70,16 @@ impl Client {
 
     /// Asks for the key `NAME` under `transit`, or `MOUNT/NAME`. It then signs with the version that is now the latest.
     pub fn key(&self, path: &str) -> Result<RemoteKey> {
-        let unfit = |why: &str| Error::new(ErrorKind::Argument, why);
-        let (mount, name) = path.rsplit_once('/').unwrap_or(("transit", path));
-        let mount = mount.parse::<Mount>().map_err(|why| unfit(&why))?;
-        let name = Name::parse(name).ok_or_else(|| unfit(Name::RULE))?;
+        let (mount, name) = split(path)?;
         RemoteKey::open(Connection::new(self)?, mount, name)
     }
+}
+
+fn split(path: &str) -> Result<(Mount, Name)> {
+    let unfit = |why: &str| Error::new(ErrorKind::Argument, why);
+    let (mount, name) = path.rsplit_once('/').unwrap_or(("transit", path));
+    let mount = mount.parse::<Mount>().map_err(|why| unfit(&why))?;
+    Ok((mount, Name::parse(name).ok_or_else(|| unfit(Name::RULE))?))
 }
 
 fn saved_token() -> Result<Option<String>> {

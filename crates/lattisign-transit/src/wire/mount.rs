@@ -31,9 +31,6 @@ impl FromStr for Mount {
                 made of ASCII letters, digits, underscores, hyphens and dots"
                 .into());
         }
-        if ["log", "witness"].contains(&path.split('/').next().unwrap_or_default()) {
-            return Err("log/ and witness/ are reserved for the log's routes".into());
-        }
         match RESERVED.into_iter().find(|&reserved| path.split('/').next() == Some(reserved)) {
             Some(reserved) => Err(format!("{reserved}/ is reserved for Vault's own routes")),
             None => Ok(Self(path.into())),

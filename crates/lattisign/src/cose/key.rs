@@ -43,12 +43,6 @@ impl SigningKey {
             self.seed().ok_or(Error::CoseKey("it needs a seed, and this key came expanded"))?;
         write(&public, Some(&thumbprint(&public)?), Some(seed)).map(Zeroizing::new)
     }
-
-    /// From a COSE_Key that has a seed, and whose `key_ops` do not forbid signing.
-    pub fn from_cose_key(bytes: &[u8]) -> Result<Self, Error> {
-        let key = Key::read(bytes)?;
-        key.private.filter(|_| key.may_sign).ok_or(Error::CoseKey("it is public, or may not sign"))
-    }
 }
 
 pub(super) fn thumbprint(key: &VerifyingKey) -> Result<[u8; 32], Error> {
@@ -73,6 +67,10 @@ fn write(key: &VerifyingKey, kid: Option<&[u8]>, seed: Option<&[u8]>) -> Result<
     }))
 }
 
+#[cfg_attr(
+    not(feature = "keyfile"),
+    expect(dead_code, reason = "only key files give a private key")
+)]
 pub(crate) struct Key {
     pub public: VerifyingKey,
     pub private: Option<SigningKey>,

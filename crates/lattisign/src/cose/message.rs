@@ -10,6 +10,8 @@ use super::cbor::{self, Fault, Label, Map, require};
 use crate::Algorithm;
 
 const SIGN1: Tag = Tag::new(18);
+/// That tag, and the header of an array of four.
+pub const MESSAGE_START: [u8; 2] = [0xd2, 0x84];
 const NOT_SIGN1: &str = "it is not a COSE_Sign1";
 
 const ALG: i64 = 1;

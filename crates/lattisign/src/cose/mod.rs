@@ -7,7 +7,7 @@
 //! let message = cose::Signer::new(key.signing())?.sign(b"a reading")?;
 //!
 //! let public = VerifyingKey::from_cose_key(&key.verifying_key().to_cose_key()?)?;
-//! assert_eq!(cose::Verifier::new(&public).verify(&message)?, b"a reading");
+//! assert_eq!(cose::Verifier::new(&public)?.verify(&message)?, b"a reading");
 //! # Ok::<(), lattisign::Error>(())
 //! ```
 
@@ -20,5 +20,7 @@ mod message;
 mod signer;
 mod verifier;
 
+#[doc(hidden)]
+pub use message::MESSAGE_START;
 pub use signer::Signer;
 pub use verifier::Verifier;

@@ -22,7 +22,7 @@ impl<'a> Signer<'a> {
     /// `signer` brings the key, the randomness and the threads. It must have no context and no pre-hash.
     pub fn new(signer: crate::Signer<'a>) -> Result<Self, Error> {
         let public =
-            signer.key_if_pure().ok_or(Error::CoseKey("COSE has no context or pre-hash"))?;
+            signer.key_if_pure().ok_or(Error::BadOption("COSE has no context or pre-hash"))?;
         let alg = cbor::alg(public.algorithm())?;
         let kid = key::thumbprint(&public)?.into();
         Ok(Self { signer, alg, kid, external: Vec::new(), is_detached: false })

@@ -17,16 +17,14 @@ pub struct Verifier {
 
 impl Verifier {
     /// For one key.
-    pub fn new(key: &VerifyingKey) -> Self {
+    pub fn new(key: &VerifyingKey) -> Result<Self, Error> {
         Self::with_keys(&[key.clone()].into_iter().collect())
     }
 
     /// For any of these keys.
-    pub fn with_keys(keys: &KeySet) -> Self {
-        // Dilithium2's signatures have the length of ML-DSA-44's.
-        let keys =
-            keys.iter().map(|(key, _)| key.clone()).filter(|key| key.algorithm().is_ml_dsa());
-        Self { keys: keys.collect(), external: Vec::new() }
+    pub fn with_keys(keys: &KeySet) -> Result<Self, Error> {
+        keys.iter().try_for_each(|(key, _)| key.algorithm().require_ml_dsa("COSE form"))?;
+        Ok(Self { keys: keys.clone(), external: Vec::new() })
     }
 
     /// As [`Signer::external_data`](super::Signer::external_data).
@@ -75,20 +73,20 @@ impl Verifier {
     }
 
     fn read<'a>(&self, bytes: &'a [u8], is_detached: bool) -> Result<Message<'a>, Error> {
-        let read = || {
-            let message = Message::read(bytes)?;
-            let Message { algorithm, payload, signature, .. } = &message;
-            require(is_detached || payload.is_some(), "its payload is detached, and is needed")?;
+        let refuse = |Fault(why)| Error::Cose(why);
+        let message = Message::read(bytes).map_err(refuse)?;
+        let Message { algorithm, payload, signature, .. } = &message;
+        if !is_detached && payload.is_none() {
+            return Err(Error::PayloadNeeded);
+        }
+        let check = || {
             require(!is_detached || payload.is_none(), "it holds a payload of its own")?;
             let is_ours = self.keys.iter().any(|(key, _)| key.algorithm() == *algorithm);
             require(is_ours, "its alg is not the key's")?;
             // So only a key of that alg can pass it.
-            require(
-                signature.len() == algorithm.signature_len(),
-                "its signature is not of its alg",
-            )?;
-            Ok(message)
+            require(signature.len() == algorithm.signature_len(), "its signature is not of its alg")
         };
-        read().map_err(|Fault(why)| Error::Cose(why))
+        check().map_err(refuse)?;
+        Ok(message)
     }
 }

@@ -109,6 +109,13 @@ pub enum Error {
     #[error("the COSE message is refused: {0}")]
     Cose(&'static str),
 
+    #[error("the message's payload is detached, and is needed")]
+    PayloadNeeded,
+
+    /// One option of a signer does not go with its key or its format.
+    #[error("{0}")]
+    BadOption(&'static str),
+
     #[error("it cannot serve as a COSE key: {0}")]
     CoseKey(&'static str),
 }
@@ -141,6 +148,7 @@ impl Error {
             | Self::SignatureLength { .. }
             | Self::InvalidBatch { .. }
             | Self::Cose(_)
+            | Self::PayloadNeeded
             | Self::Token(_) => ErrorKind::InvalidSignature,
             #[cfg(feature = "jws")]
             Self::Jwt(_) => ErrorKind::InvalidSignature,
@@ -163,6 +171,7 @@ impl Error {
             | Self::DigestLength { .. }
             | Self::BufferLength { .. }
             | Self::Claims { .. }
+            | Self::BadOption(_)
             | Self::UnknownAlgorithm(_)
             | Self::UnknownHash(_) => ErrorKind::Argument,
             Self::Randomness(_) | Self::Backend(_) | Self::Holder(_) => ErrorKind::Environment,

@@ -207,7 +207,7 @@ impl<'a> Signer<'a> {
 
     fn ask(&self, holder: &dyn SignMu, mus: &[Mu], buffer: &mut [u8]) -> Result<(), Error> {
         if self.randomness.is_none() {
-            return Err(Error::Holder("a key held elsewhere cannot sign deterministically".into()));
+            return Err(Error::BadOption("a key held elsewhere cannot sign deterministically"));
         }
         if !mus.is_empty() {
             holder.sign_mus(mus, buffer).inspect_err(|_| buffer.fill(0))?;

@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let records = &Vec::from_iter(records.iter().map(|record| &record[..]));
     let key = LogKey::generate("example.com/bench")?;
     let ed25519 = Ed25519KeyPair::generate()?;
-    seal(&key, records)?.prove(0)?.verify(&Policy::of_key(key.verifier_key())?, records[0])?;
+    seal(&key, records)?.prove(0)?.verify(&Policy::from_key(key.verifier_key())?, records[0])?;
 
     let mut entrants = vec![
         Entrant::new("log", "seal", |_| {

@@ -12,7 +12,12 @@ use anyhow::Result;
 
 use crate::commands::common::{Common, create_new_output};
 use crate::io::output::Output;
+use crate::io::sources::Skips;
 use crate::ui::report::Outcome;
+
+/// What else lies in a folder of certificates.
+const NOT_CERTIFICATES: Skips =
+    Skips { in_folders: &[".csr", ".req", ".p10", ".crl", ".key", ".pub"], beside_another: &[] };
 
 pub const HELP: &str = "\
 Example:
@@ -22,6 +27,7 @@ Example:
   lattisign cert request -k web.key --subject web --dns localhost -o web.csr
   lattisign cert issue -k root.key --issuer root.crt --profile server web.csr
   lattisign cert verify --trust root.crt --name localhost web.crt
+  lattisign cert crl -k root.key --issuer root.crt --revoke web.crt -o root.crl
 
 `lattisign key inspect` shows what a certificate, a request or a revocation list says.";
 
@@ -33,7 +39,7 @@ pub enum Command {
     Request(request::Args),
     /// Turn requests into certificates, as a batch
     Issue(issue::Args),
-    /// Make a CA's next revocation list
+    /// Revoke certificates, in a CA's next revocation list
     Crl(crl::Args),
     /// Check that certificates lead to a trusted one
     Verify(verify::Args),

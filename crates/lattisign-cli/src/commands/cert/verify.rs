@@ -7,13 +7,15 @@ use lattisign_formats::words::shown;
 use lattisign_pki::{Certificate, Trust};
 use serde_json::json;
 
+use super::NOT_CERTIFICATES;
 use crate::io::input;
+use crate::io::sources::{self, Source};
 use crate::keys::certificates::{self, TrustArgs};
 use crate::ui::report::{Outcome, Report, verdict};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files of certificates. Each leaf in one is verified, and the CAs beside it may serve as its chain
+    /// Files of certificates, or folders of them. Each leaf in a file is verified, and the CAs beside it may serve as its chain
     #[arg(value_name = "CERT", required = true)]
     files: Vec<PathBuf>,
     /// Require a certificate for this DNS name or IP address
@@ -27,7 +29,7 @@ pub struct Args {
 }
 
 /// A certificate with its path, or why it fails.
-type Finding = (Option<Certificate>, Result<Vec<Certificate>, lattisign_pki::Error>);
+type Finding = (Option<Certificate>, Result<Vec<Certificate>, String>);
 
 pub fn run(args: &Args) -> Result<Outcome> {
     input::at_most_one_dash(args.trust.inputs().chain(&args.files))?;
@@ -35,12 +37,17 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let mut report = Report::new(args.json);
     let mut total = 0;
     let mut failed = 0;
-    for file in &args.files {
-        for (certificate, result) in verify_file(&trust, &certificates::read(file)?) {
+    let mut unreadable = false;
+    for Source { path: file, .. } in &sources::find_to("verify", &args.files, NOT_CERTIFICATES)? {
+        let findings = certificates::read(file).map(|bytes| verify_file(&trust, &bytes));
+        unreadable |= findings.is_err();
+        for (certificate, result) in
+            findings.unwrap_or_else(|why| vec![(None, Err(format!("{why:#}")))])
+        {
             total += 1;
             failed += usize::from(result.is_err());
             let path = Vec::from_iter(result.iter().flatten().map(ToString::to_string));
-            let reason = result.err().map(|why| why.to_string());
+            let reason = result.err();
             let line = match &reason {
                 Some(why) => format!("{}: FAILED: {why}", shown(file)),
                 None => format!("{}: OK: {}", shown(file), path.join(", issued by ")),
@@ -55,16 +62,18 @@ pub fn run(args: &Args) -> Result<Outcome> {
         report.flush()?;
     }
     let line = verdict(failed, total, "certificate", args.trust.scope());
-    report.finish(Outcome::of(failed), &line, json!({ "checked": total, "failed": failed }))
+    let outcome = if unreadable { Outcome::Error } else { Outcome::of(failed) };
+    report.finish(outcome, &line, json!({ "checked": total, "failed": failed }))
 }
 
 fn verify_file(trust: &Trust, file: &[u8]) -> Vec<Finding> {
-    let all = match Certificate::load_all(file) {
-        Ok(all) => all,
-        Err(why) => return vec![(None, Err(why))],
+    let (trust, subjects) = match Certificate::load_all(file) {
+        Ok(all) => trust.for_file(all),
+        Err(why) => return vec![(None, Err(why.to_string()))],
     };
-    let (authorities, leaves): (Vec<_>, Vec<_>) = all.into_iter().partition(Certificate::is_ca);
-    let trust = trust.clone().intermediates(authorities.clone());
-    let subjects = if leaves.is_empty() { authorities } else { leaves };
-    subjects.into_iter().map(|subject| (Some(subject.clone()), trust.verify(&subject))).collect()
+    let verify = |subject: Certificate| {
+        let result = trust.verify(&subject).map_err(|why| why.to_string());
+        (Some(subject), result)
+    };
+    subjects.into_iter().map(verify).collect()
 }

@@ -13,6 +13,7 @@ use super::{ATTACHED, DETACHED, SKIPS};
 use crate::commands::common::{Common, conclude, create_new_output, inputs};
 use crate::io::family::has_private_key;
 use crate::io::input::{self, is_dash};
+use crate::io::overwrite::require_vacant;
 use crate::io::sources::{self, Source, batches};
 use crate::io::staging;
 use crate::keys::certificates::certificates;
@@ -34,7 +35,7 @@ pub struct Args {
     /// Where one file's signature goes, as DER
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// Let OUT replace a file that holds no CMS message
+    /// Let OUT or PATH.p7m replace a file that holds no signed message
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -78,6 +79,11 @@ pub fn run(args: &Args) -> Result<Outcome> {
             "{} is not a regular file: say where its signature goes with -o",
             shown(path)
         );
+        // An encrypted file may have this suffix too.
+        let target = with_suffix(path, suffix);
+        if args.attached && !holds_message(&target) {
+            require_vacant(&target, args.force)?;
+        }
     }
     let mut staged = Vec::new();
     for batch in batches(&sources).flat_map(|batch| within_memory(args, batch)) {

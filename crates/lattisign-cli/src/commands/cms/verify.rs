@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT", requires = "attached", conflicts_with = "paths")]
     output: Option<PathBuf>,
     /// Let OUT replace a file that exists
-    #[arg(long)]
+    #[arg(long, requires = "output")]
     force: bool,
     /// Report as JSON
     #[arg(long)]
@@ -143,7 +143,7 @@ fn verify_file(args: &Args, trust: &Trust, path: &Path, progress: &Progress) -> 
         Err(why) => return Ok(Err(format!("{}: {why}", shown(&signature)))),
     };
     match message.verify_detached(trust, progress.watch(input::open(path)?)) {
-        Err(why) if why.kind() == ErrorKind::System => Err(why).with_context(|| shown(path)),
+        Err(why) if why.kind() == ErrorKind::Environment => Err(why).with_context(|| shown(path)),
         verdicts => Ok(verdicts.map_err(|why| why.to_string())),
     }
 }
@@ -155,13 +155,17 @@ fn load(path: &Path) -> Result<Result<Message, String>> {
 
 /// A line and an entry of the JSON.
 fn describe(path: &Path, finding: &Finding) -> (String, Value) {
-    let verdicts = finding.as_ref().map_or(&[][..], Verdicts::as_slice);
+    let verdicts = Vec::from_iter(finding.iter().flat_map(Verdicts::iter));
     let fault = |(index, verdict): (usize, &lattisign_pki::cms::Verdict)| match verdicts.len() {
         1 => verdict.error().map(ToString::to_string),
         count => verdict.error().map(|why| format!("signer {} of {count}: {why}", index + 1)),
     };
-    let faults =
-        verdicts.iter().enumerate().filter_map(fault).chain(finding.as_ref().err().cloned());
+    let faults = verdicts
+        .iter()
+        .copied()
+        .enumerate()
+        .filter_map(fault)
+        .chain(finding.as_ref().err().cloned());
     let reason = faults.reduce(|all, next| format!("{all}; {next}"));
     let names = verdicts.iter().flat_map(|verdict| verdict.certificate()).map(ToString::to_string);
     let line = match &reason {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::slice::from_ref;
 
 use anyhow::{Result, ensure};
-use lattisign::cose::Signer;
+use lattisign::cose::{MESSAGE_START, Signer};
 use serde_json::json;
 
 use super::MAX_PAYLOAD_LEN;
@@ -50,8 +50,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     conclude(output, args.common.json, &format!("Signed 1 message ({algorithm})"), summary)
 }
 
-/// By its tag and its array's header.
 fn holds_message(path: &Path) -> bool {
     input::len(path).is_some()
-        && input::read_up_to(path, 1).is_ok_and(|start| start == [0xd2, 0x84])
+        && input::read_up_to(path, 1).is_ok_and(|start| start == MESSAGE_START)
 }

@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let read = || inputs(&args.common, args.payload.as_slice()).chain([&args.file]);
     input::at_most_one_dash(read())?;
     let opened = Opened::prepare(args.output.as_deref(), read(), args.force, args.common.json)?;
-    let verifier = Verifier::with_keys(&load::key_set(&args.common.keys, &args.common.hints)?);
+    let verifier = Verifier::with_keys(&load::key_set(&args.common.keys, &args.common.hints)?)?;
     let message = input::read_whole(&args.file, MAX_MESSAGE_LEN, "a COSE message")?;
     let result = match &args.payload {
         Some(path) => {
@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     };
     let reason = result.as_ref().err().map(|why| match why {
         Error::InvalidSignature => lattisign_formats::words::MISMATCH.into(),
-        Error::Cose(how) if how.contains("is detached") => format!("{why}: give it with --payload"),
+        Error::PayloadNeeded => format!("{why}: give it with --payload"),
         _ => why.to_string(),
     });
     let verdict = reason.as_ref().map_or("OK".into(), |why| format!("FAILED: {why}"));

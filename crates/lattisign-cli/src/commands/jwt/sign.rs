@@ -7,6 +7,7 @@ use lattisign::Error;
 use lattisign::jwt::Signer;
 use lattisign_formats::lines::Lines;
 use lattisign_formats::words::shown;
+use serde_json::Value;
 
 use super::duration;
 use crate::commands::tokens::Files;
@@ -38,7 +39,6 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     let files = &args.files;
     input::at_most_one_dash(files.inputs())?;
-    ensure!(args.expires_in.is_none_or(|span| span.as_secs() > 0), "--expires-in is at least 1s");
     let holder = files.common.holder()?;
     let signer = Signer::new(files.signer(&holder, args.typ.as_deref(), args.manner)?);
     let signer = args.iss.iter().fold(signer, Signer::issuer);
@@ -53,8 +53,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
         let (objects, numbers): (Vec<&[u8]>, Vec<usize>) = filled.unzip();
         let tokens = signer.sign_batch(&objects).map_err(|error| match error {
             Error::Claims { index, reason } => {
-                let advice =
-                    if reason.contains("JSON") { "; `jq -c .` puts each on a line" } else { "" };
+                let is_json = serde_json::from_slice::<Value>(objects[index]).is_ok();
+                let advice = if is_json { "" } else { "; `jq -c .` puts each on a line" };
                 anyhow!("{}: {reason}{advice}", files.place(numbers[index]))
             }
             other => other.into(),
@@ -73,5 +73,5 @@ pub fn run(args: &Args) -> Result<Outcome> {
 }
 
 fn lacks_expiry(object: &[u8]) -> bool {
-    serde_json::from_slice::<serde_json::Value>(object).is_ok_and(|claims| claims["exp"].is_null())
+    serde_json::from_slice::<Value>(object).is_ok_and(|claims| claims["exp"].is_null())
 }

@@ -10,7 +10,7 @@ use lattisign_transit::PublishedKeys;
 
 use super::duration;
 use crate::commands::tokens::Files;
-use crate::commands::tokens::verifying::{Verdict, blame_kid, verifier_of};
+use crate::commands::tokens::verifying::Verdict;
 use crate::io::input;
 use crate::keys::load;
 use crate::keys::origin::{self, Origin};
@@ -60,17 +60,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
         return follow(args, &origin::published(url)?);
     }
     let keys = load::key_set(&files.common.keys, &files.common.hints)?;
-    let verifier = verifier_of(&keys)?.threads(files.common.threads());
+    let verifier = Verifier::with_keys(&keys)?.threads(files.common.threads());
     let rules = args.rules();
-    let by_kid = Verifier::with_keys(&keys)?;
-    files.verify_lines(&keys, CHECKED, |tokens| {
-        let results = rules.verify_batch(&verifier, tokens).into_iter().zip(tokens);
-        verdicts(
-            results
-                .map(|(result, token)| result.map_err(|why| blame_kid(&by_kid, token, why)))
-                .collect(),
-        )
-    })
+    files.verify_lines(&keys, CHECKED, |tokens| verdicts(rules.verify_batch(&verifier, tokens)))
 }
 
 /// The keys may be rotated during a long run.

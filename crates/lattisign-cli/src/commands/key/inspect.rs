@@ -1,26 +1,27 @@
 //! `key inspect`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use lattisign::keyfile::{Container, Encoding, Form, Kdf, KeyFile, Quirk};
-use lattisign_compact::FileKind;
+use lattisign::Error;
+use lattisign::keyfile::{Container, Encoding, Form, Kdf, KeyFileError, Quirk, Reader};
 use lattisign_formats::words::escaped;
-use lattisign_mlwr::age;
 use serde_json::json;
 
 use super::documents::Documents;
-use crate::io::family::{Family, has_private_key};
+use super::other_families::{describe_compact, describe_log, describe_mlwr};
+use super::readers::readers;
+use crate::io::family::Family;
 use crate::io::input::{self, is_dash};
-use crate::keys::compact::Loaded;
+use crate::keys::listing;
 use crate::keys::load::{self, KeyHints};
-use crate::keys::log;
+use crate::keys::origin::{self, Origin};
 use crate::ui::report::Outcome;
 use crate::ui::terminal::{self, print};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A key, or certificates, requests or revocation lists; - for standard input
+    /// A key, a JWK set or vault://NAME; certificates, requests or revocation lists; - for standard input
     file: PathBuf,
     /// Report as JSON
     #[arg(long)]
@@ -31,7 +32,17 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     input::at_most_one_dash([&args.file].into_iter().chain(&args.hints.passphrase_file))?;
+    let is_whole = args.hints.kid.is_none();
+    if is_whole && matches!(Origin::of(&args.file), Origin::Service(_)) {
+        return listing::of_versions(&origin::remote(&args.file, None)?, args.json);
+    }
     let bytes = load::bytes(&args.file, &args.hints)?;
+    if is_whole && let Err(Error::KeyFile(KeyFileError::KidNeeded(_))) = Reader::new().read(&*bytes)
+    {
+        let files =
+            Reader::new().read_all(&*bytes).map_err(|why| load::explain(&args.file, why))?;
+        return listing::of_set(&files.into_iter().collect(), args.json);
+    }
     match Family::of(&args.file, &bytes).filter(|_| !is_dash(&args.file)) {
         Some(Family::Mlwr) => return describe_mlwr(&bytes)?.print(args.json),
         Some(Family::Compact) => return describe_compact(&args.file)?.print(args.json),
@@ -107,121 +118,4 @@ pub fn run(args: &Args) -> Result<Outcome> {
         print(&format!("\n{}", documents.text()))?;
     }
     Ok(Outcome::Success)
-}
-
-fn describe_log(path: &Path, json: bool) -> Result<Outcome> {
-    let text = log::read_text(path)?;
-    let key = log::public(path, &text)?;
-    let is_private = log::is_private(&text);
-    let holds = if is_private { "private" } else { "verifier" };
-    let name = escaped(key.name().as_bytes());
-    let fields = json!({ "name": key.name(), "private": is_private, "verifier_key": key.to_string(), "read_by": ["lattisign log"] });
-    let text = format!(
-        "Holds        {holds} key of a log or a witness\nName         {name}\nRead by      lattisign log\n"
-    );
-    print(&if json { terminal::json(&fields) + "\n" } else { text }).map(|()| Outcome::Success)
-}
-
-/// What `key inspect` says of a research scheme's file.
-struct Description {
-    algorithm: String,
-    holds: &'static str,
-    is_secret: bool,
-    fingerprints: Vec<String>,
-    command: &'static str,
-}
-
-impl Description {
-    fn print(self, json: bool) -> Result<Outcome> {
-        let Self { algorithm, holds, is_secret, fingerprints, command } = self;
-        let fields = json!({ "algorithm": algorithm, "private": is_secret, "fingerprints": fingerprints, "read_by": [command] });
-        let keys: String = fingerprints.iter().map(|one| format!("Fingerprint  {one}\n")).collect();
-        let text = format!(
-            "Holds        {algorithm} {holds} (experimental)\n{keys}Read by      {command}\n"
-        );
-        print(&if json { terminal::json(&fields) + "\n" } else { text }).map(|()| Outcome::Success)
-    }
-}
-
-fn describe_mlwr(file: &[u8]) -> Result<Description> {
-    let keys = age::read_recipients(file)?;
-    let is_secret = has_private_key(file);
-    let holds = match (is_secret, keys.len()) {
-        (true, 1) => "private key",
-        (false, 1) => "public key",
-        (true, _) => "private key, and other keys",
-        (false, _) => "public key, and other keys",
-    };
-    let algorithm = format!("MLWR {} with X25519", keys[0].parameter_set());
-    Ok(Description { algorithm, holds, is_secret, fingerprints: vec![], command: "lattisign mlwr" })
-}
-
-fn describe_compact(path: &Path) -> Result<Description> {
-    let loaded = Loaded::read(path, None)?;
-    let (holds, algorithm, keys) = match loaded.kind() {
-        Some(FileKind::State) => loaded.state().map(|state| {
-            ("verifier's secret state", state.algorithm(), state.fingerprints().into())
-        }),
-        Some(FileKind::PrivateKey) => loaded
-            .private_key()
-            .map(|key| ("private key", key.algorithm(), vec![key.public_key().fingerprint()])),
-        _ => {
-            loaded.public_key().map(|key| ("public key", key.algorithm(), vec![key.fingerprint()]))
-        }
-    }?;
-    let is_secret = holds != "public key";
-    let fingerprints = keys.iter().map(ToString::to_string).collect();
-    Ok(Description {
-        algorithm: algorithm.to_string(),
-        holds,
-        is_secret,
-        fingerprints,
-        command: "lattisign compact",
-    })
-}
-
-/// The tools that read a file of this form as it is.
-fn readers(file: &KeyFile, bytes: &[u8]) -> Vec<&'static str> {
-    const OPENSSL: &str = "OpenSSL 3.5+";
-    const PYTHON: &str = "Python cryptography";
-    const JAVA: &str = "OpenJDK 25";
-    let is_tidy = match file.encoding() {
-        Encoding::Pem => is_strict_pem(bytes),
-        Encoding::Json => {
-            bytes.trim_ascii().starts_with(b"{") && bytes.trim_ascii().ends_with(b"}")
-        }
-        encoding => encoding == Encoding::Binary,
-    };
-    let others: &[_] = match (file.container(), file.form()) {
-        _ if !file.verifying_key().algorithm().is_ml_dsa() => &[],
-        _ if !is_tidy || file.quirk().is_some() => &[],
-        (Container::Pkcs8, Form::Seed) => &[OPENSSL, PYTHON],
-        (Container::Pkcs8, Form::Expanded) if file.kdf() != Some(Kdf::Scrypt) => &[OPENSSL, JAVA],
-        (Container::Pkcs8 | Container::LegacyPkcs8, _) => &[OPENSSL],
-        (Container::Spki | Container::Certificate, _) => &[OPENSSL, PYTHON, JAVA],
-        (Container::Jwk, _) => &["jwcrypto"],
-        (Container::Raw, Form::Seed | Form::Public) => &[PYTHON],
-        _ => &[],
-    };
-    [&["lattisign"], others].concat()
-}
-
-/// Whether there is a block as stricter readers want it: a standard label on a line of its own, and
-/// then padded standard base64 with no blank line.
-fn is_strict_pem(file: &[u8]) -> bool {
-    const LABELS: [&str; 4] = ["PRIVATE KEY", "ENCRYPTED PRIVATE KEY", "PUBLIC KEY", "CERTIFICATE"];
-    let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
-    let openings = LABELS.map(|label| format!("-----BEGIN {label}-----").into_bytes());
-    let lines = text.split(|&c| c == b'\n').map(<[u8]>::trim_ascii_end);
-    let mut digits = 0;
-    for line in lines.skip_while(|line| !openings.iter().any(|opening| opening == line)).skip(1) {
-        if line.starts_with(b"-----END ") {
-            return digits % 4 == 0;
-        }
-        if line.is_empty() || memchr::memchr3(b'-', b'_', b' ', line).is_some() {
-            break;
-        }
-        digits += line.len();
-    }
-    false
 }

@@ -4,6 +4,10 @@ mod convert;
 mod documents;
 mod inspect;
 mod merge;
+mod other_families;
+mod readers;
+mod retire;
+mod rotate;
 
 use anyhow::Result;
 
@@ -15,11 +19,17 @@ pub enum Command {
     Inspect(inspect::Args),
     /// Write a key in another form
     Convert(convert::Args),
+    /// Give a key in the service a new version, which signs from now on
+    Rotate(rotate::Args),
+    /// Stop the old versions of a key in the service from signing and verifying
+    Retire(retire::Args),
 }
 
 pub fn run(command: &Command) -> Result<Outcome> {
     match command {
         Command::Inspect(args) => inspect::run(args),
         Command::Convert(args) => convert::run(args),
+        Command::Rotate(args) => rotate::run(args),
+        Command::Retire(args) => retire::run(args),
     }
 }

@@ -4,16 +4,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use lattisign_formats::words::{cannot_read, counted, shown};
+use anyhow::{Context, Result, anyhow};
+use lattisign_formats::words::{cannot_read, shown};
 use lattisign_log::lines;
-use serde_json::json;
 
-use super::place::records;
+use super::words::{conclude, records};
 use super::writer::Writer;
 use crate::io::input::{self, is_dash};
-use crate::io::overwrite::is_same_file;
-use crate::ui::report::{Outcome, Report};
+use crate::ui::report::Outcome;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +20,7 @@ pub struct Args {
     /// Report as JSON
     #[arg(long)]
     json: bool,
-    /// The lines, or - for standard input. LF or CRLF ends each, and an empty one counts
+    /// The lines, which may be gzipped, or - for standard input. LF or CRLF ends each, and an empty one counts
     #[arg(default_value = "-")]
     file: PathBuf,
 }
@@ -30,16 +28,11 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     let path = &args.file;
     input::at_most_one_dash([path, &args.writer.key].into_iter().chain(&args.writer.policy))?;
-    ensure!(
-        !is_same_file(path, &args.writer.key),
-        "{} is the private key, which must not be logged",
-        shown(path)
-    );
     let reader: Box<dyn Read + Send> = match is_dash(path) {
         true => Box::new(io::stdin()),
         false => Box::new(File::open(path).with_context(|| cannot_read(path))?),
     };
-    let mut log = args.writer.open()?;
+    let mut log = args.writer.open(path)?;
     let mut logged = 0..0;
     let result =
         lines::append(&mut log, shown(path), reader, input::len(path).is_none(), &mut logged);
@@ -49,17 +42,5 @@ pub fn run(args: &Args) -> Result<Outcome> {
         1 => anyhow!("{error:#}; line 1 is in the log, as {}", records(&logged)),
         _ => anyhow!("{error:#}; lines 1 to {count} are in the log, as {}", records(&logged)),
     })?;
-
-    let checkpoint = log.checkpoint();
-    let origin = checkpoint.origin();
-    let line = match count {
-        0 => format!("Logged nothing in {origin}: {} has no lines", shown(path)),
-        _ => format!(
-            "Logged {} in {origin}, as {}",
-            counted(count as usize, "line"),
-            records(&logged)
-        ),
-    };
-    let summary = json!({ "origin": origin, "size": checkpoint.size(), "first": logged.start, "logged": count });
-    Report::new(args.json).finish(Outcome::Success, &line, summary)
+    conclude(&logged, log.checkpoint(), Outcome::Success, args.json)
 }

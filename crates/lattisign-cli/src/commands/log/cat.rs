@@ -40,9 +40,12 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let policy = args.trust.load()?;
     let mut reader = Reader::open(&args.place.source()?, &policy)?;
     let size = reader.checkpoint().size();
-    ensure!(size > 0, "the log {} is empty", reader.checkpoint().origin());
     // A program that polls will ask for what follows the last record.
-    ensure!(args.from <= size, "there is no record {}: they run from 0 to {}", args.from, size - 1);
+    ensure!(
+        args.from <= size,
+        "there is no record {}: the log has {size}, which count from 0",
+        args.from
+    );
     let end = args.count.map_or(size, |count| size.min(args.from.saturating_add(count.get())));
     let is_of_digests = reader.contents()? == Contents::Digests;
 

@@ -31,7 +31,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     input::at_most_one_dash([args.trust.file(), &args.proof, &args.file])?;
     let policy = args.trust.load()?;
-    let proof = Proof::parse(&*read_text(&args.proof)?).with_context(|| shown(&args.proof))?;
+    let proof = Proof::load(&*read_text(&args.proof)?).with_context(|| shown(&args.proof))?;
     let record =
         lines::Record::read(input::open(&args.file)?).with_context(|| cannot_read(&args.file))?;
     let contents = if args.digests { Contents::Digests } else { Contents::Records };
@@ -52,6 +52,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         "Verified: {what}{} is record {index} of {origin}, signed at size {size}",
         shown(&args.file)
     );
-    let summary = json!({ "origin": origin, "size": size, "index": index });
+    let summary =
+        json!({ "origin": origin, "size": size, "index": index, "checked": 1, "failed": 0 });
     Report::new(args.json).finish(Outcome::Success, &line, summary)
 }

@@ -9,9 +9,9 @@ use lattisign_formats::words::shown;
 use lattisign_log::lines::Follower;
 use lattisign_log::{ErrorKind, Log};
 
+use super::words::conclude;
 use super::writer::Writer;
 use crate::io::input::is_dash;
-use crate::io::overwrite::is_same_file;
 use crate::ui::report::Outcome;
 use crate::ui::terminal::note;
 
@@ -23,9 +23,12 @@ const RETRY: Duration = Duration::from_millis(500);
 pub struct Args {
     #[command(flatten)]
     writer: Writer,
-    /// Stop when no whole line is left, as for a timer's job
+    /// Stop when no whole line is left, as for a timer's job. The exit code is 1 if a file was edited or lost
     #[arg(long)]
     once: bool,
+    /// Report as JSON
+    #[arg(long, requires = "once")]
+    json: bool,
     /// Start at its first line, though the log has other records or follows another file. Later runs go on as usual
     #[arg(long)]
     new_file: bool,
@@ -37,12 +40,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     let path = &args.file;
     ensure!(!is_dash(path), "`log follow` takes a file: for a pipe, use `log append`");
-    ensure!(
-        !is_same_file(path, &args.writer.key),
-        "{} is the private key, which must not be logged",
-        shown(path)
-    );
-    let mut log = args.writer.open()?;
+    let mut log = args.writer.open(path)?;
     let mut follower = Follower::new(&mut log, path, args.new_file)?;
     if !args.once {
         let checkpoint = log.checkpoint();
@@ -54,6 +52,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         ));
     }
     if !path.exists() {
+        ensure!(!args.once || follower.has_begun(), "there is no file {}", shown(path));
         warn(format_args!("{} does not exist yet", shown(path)));
     }
     let start = log.checkpoint().size();
@@ -72,13 +71,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
             false => sleep(if unwitnessed.is_some() { RETRY } else { POLL }),
         }
     }
-    let checkpoint = log.checkpoint();
-    note(format_args!(
-        "Logged {} in {}",
-        super::place::records(&(start..checkpoint.size())),
-        checkpoint.origin()
-    ));
-    Ok(Outcome::Success)
+    let outcome = if follower.has_gap { Outcome::Invalid } else { Outcome::Success };
+    conclude(&(start..log.checkpoint().size()), log.checkpoint(), outcome, args.json)
 }
 
 /// Lines go on being stored while witnesses are away. `unwitnessed` is when that was last said.

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use lattisign_files::is_inside;
 use lattisign_formats::words::shown;
 use lattisign_log::{Contents, Log, LogKey};
 use serde_json::json;
 
 use super::keygen::KeyFiles;
-use super::place::is_inside;
-use crate::ui::report::{Outcome, Report};
+use crate::ui::report::Outcome;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,10 +41,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let contents = if args.digests { Contents::Digests } else { Contents::Records };
     Log::create(&args.dir, &key, contents).inspect_err(|_| files.delete())?;
 
-    let mut report = Report::new(args.json);
-    let mut summary = json!({ "origin": args.origin, "digests": args.digests });
-    files.describe(&mut report, &mut summary);
     let keeps = if args.digests { "each record's SHA-256" } else { "whole records" };
-    let line = format!("Log           {} ({}; it keeps {keeps})", shown(&args.dir), args.origin);
-    report.finish(Outcome::Success, &line, summary)
+    let line = format!("Log          {} ({}; it keeps {keeps})", shown(&args.dir), args.origin);
+    files.describe(&line, json!({ "origin": args.origin, "digests": args.digests }), args.json)
 }

@@ -4,14 +4,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use lattisign_files::Access;
-use lattisign_formats::words::shown;
+use lattisign_formats::words::{escaped, shown};
 use lattisign_log::LogKey;
 use serde_json::{Value, json};
 
 use crate::io::input::is_dash;
 use crate::io::staging;
 use crate::keys::pair::public_path;
-use crate::ui::report::{Outcome, Report};
+use crate::ui::report::Outcome;
+use crate::ui::terminal::{self, print};
+
+const ALGORITHM: &str = "ML-DSA-44";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,15 +31,13 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let files = KeyFiles::write(&args.output, &LogKey::generate(&args.name).context("--name")?)?;
-    let mut report = Report::new(args.json);
-    let mut summary = json!({ "name": args.name });
-    files.describe(&mut report, &mut summary);
-    report.finish(Outcome::Success, &format!("Name          {}", args.name), summary)
+    files.describe(&format!("Name         {}", args.name), json!({ "name": args.name }), args.json)
 }
 
 pub struct KeyFiles {
     private: PathBuf,
     public: PathBuf,
+    fingerprint: String,
 }
 
 impl KeyFiles {
@@ -62,7 +63,7 @@ impl KeyFiles {
             (&*public, line.as_bytes(), Access::Shared),
         ];
         staging::write_together(&files, false)?;
-        Ok(Self { private: private.into(), public })
+        Ok(Self { private: private.into(), public, fingerprint: key.verifier_key().fingerprint() })
     }
 
     pub fn delete(&self) {
@@ -71,13 +72,20 @@ impl KeyFiles {
         }
     }
 
-    pub fn describe(&self, report: &mut Report, summary: &mut Value) {
-        report.add_line(&format!(
-            "Private key   {} (ML-DSA-44; keep it secret)",
-            shown(&self.private)
-        ));
-        report.add_line(&format!("Verifier key  {}", shown(&self.public)));
-        summary["private"] = self.private.to_string_lossy().into();
-        summary["public"] = self.public.to_string_lossy().into();
+    /// As `keygen` does, with one more line, or these fields.
+    pub fn describe(&self, line: &str, mut fields: Value, as_json: bool) -> Result<Outcome> {
+        let Self { private, public, fingerprint } = self;
+        fields["algorithm"] = ALGORITHM.into();
+        fields["private"] = private.to_string_lossy().into();
+        fields["public"] = public.to_string_lossy().into();
+        fields["fingerprint"] = fingerprint.as_str().into();
+        let text = format!(
+            "Private key  {} ({ALGORITHM}; keep it secret)\nVerifier key {}\nFingerprint  {fingerprint}\n{}\n",
+            shown(private),
+            shown(public),
+            escaped(line.as_bytes())
+        );
+        print(&if as_json { terminal::json(&fields) + "\n" } else { text })?;
+        Ok(Outcome::Success)
     }
 }

@@ -6,9 +6,10 @@ mod check;
 mod follow;
 mod init;
 mod keygen;
-pub mod place;
+mod place;
 mod prove;
 mod verify;
+mod words;
 mod writer;
 
 use anyhow::Result;
@@ -24,10 +25,11 @@ or reorder one unnoticed, and any one can be shown alone. Records count from 0.
 
 Example:
   lattisign log init --origin example.com/audit -k audit.key audit
-  lattisign log append -k audit.key audit app.log
-  lattisign log verify -k audit.pub --state seen --records app.log audit
-  lattisign log prove -o 0.tlog-proof audit 0
-  head -n 1 app.log | lattisign log check -k audit.pub --proof 0.tlog-proof -";
+  lattisign log follow -k audit.key --once audit app.log
+  lattisign log verify -k audit.pub --state seen --records app.log --rotated audit
+  head -n 1 app.log > record
+  lattisign log prove --record record -o record.tlog-proof audit
+  lattisign log check -k audit.pub --proof record.tlog-proof record";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -54,8 +56,8 @@ pub fn run(command: &Command) -> Result<Outcome> {
         Command::Init(args) => init::run(args),
         Command::Append(args) => append::run(args),
         Command::Follow(args) => follow::run(args),
-        Command::Verify(args) => as_verdict(verify::run(args), args.json),
-        Command::Check(args) => as_verdict(check::run(args), args.json),
+        Command::Verify(args) => as_verdict(verify::run(args), 0, args.json),
+        Command::Check(args) => as_verdict(check::run(args), 1, args.json),
         Command::Cat(args) => as_aside(cat::run(args)),
         Command::Prove(args) => as_aside(prove::run(args)),
         Command::Keygen(args) => keygen::run(args),
@@ -65,19 +67,18 @@ pub fn run(command: &Command) -> Result<Outcome> {
 fn is_invalid(error: &anyhow::Error) -> bool {
     error
         .downcast_ref::<lattisign_log::Error>()
-        .is_some_and(|error| error.kind() == ErrorKind::Invalid)
+        .is_some_and(|error| error.kind() == ErrorKind::InvalidSignature)
 }
 
-/// What does not verify is the command's result, and no error.
-fn as_verdict(result: Result<Outcome>, json: bool) -> Result<Outcome> {
+/// What does not verify is the command's result, and no error. By then it has `checked` so many records.
+fn as_verdict(result: Result<Outcome>, checked: usize, json: bool) -> Result<Outcome> {
     match result {
         Err(error) if is_invalid(&error) => {
             let reason = format!("{error:#}");
-            Report::new(json).finish(
-                Outcome::Invalid,
-                &format!("FAILED: {reason}"),
-                json!({ "reason": reason }),
-            )
+            let mut report = Report::new(json);
+            report.add(None, json!({ "valid": false, "reason": reason }));
+            let summary = json!({ "checked": checked, "failed": 1 });
+            report.finish(Outcome::Invalid, &format!("FAILED: {reason}"), summary)
         }
         other => other,
     }

@@ -1,12 +1,13 @@
 //! The log that a command reads.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use lattisign_files::is_inside;
 use lattisign_formats::words::shown;
 use lattisign_log::Source;
 
+use crate::io::input::is_dash;
 use crate::keys::log::read_text;
 
 #[derive(clap::Args)]
@@ -21,10 +22,10 @@ pub struct Place {
 
 impl Place {
     fn url(&self) -> Option<&str> {
-        self.log.to_str().filter(|text| text.starts_with("http://") || text.starts_with("https://"))
+        Source::as_url(&self.log)
     }
 
-    pub fn folder(&self) -> Option<&Path> {
+    fn folder(&self) -> Option<&Path> {
         self.url().is_none().then_some(&self.log)
     }
 
@@ -49,23 +50,11 @@ impl Place {
     /// Only a log's writer may touch its folder.
     pub fn require_outside(&self, path: &Path) -> Result<()> {
         let is_inside = self.folder().is_some_and(|folder| is_inside(path, folder));
-        ensure!(!is_inside, "{} is inside the log's folder: put it elsewhere", shown(path));
+        ensure!(
+            is_dash(path) || !is_inside,
+            "{} is inside the log's folder: put it elsewhere",
+            shown(path)
+        );
         Ok(())
-    }
-}
-
-/// Neither need exist.
-pub fn is_inside(path: &Path, folder: &Path) -> bool {
-    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let pair = resolved(lattisign_files::parent(path)).zip(resolved(folder));
-    path != Path::new("-") && pair.is_some_and(|(parent, folder)| parent.starts_with(folder))
-}
-
-/// "record 3", "records 0 to 9".
-pub fn records(indices: &Range<u64>) -> String {
-    match indices.end - indices.start {
-        0 => "no records".into(),
-        1 => format!("record {}", indices.start),
-        _ => format!("records {} to {}", indices.start, indices.end - 1),
     }
 }

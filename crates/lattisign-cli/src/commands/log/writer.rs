@@ -1,6 +1,6 @@
 //! The log that a command adds to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -9,6 +9,7 @@ use lattisign_formats::words::shown;
 use lattisign_log::{ErrorKind, Log};
 
 use crate::io::interrupt;
+use crate::io::overwrite::is_same_file;
 use crate::keys;
 
 /// Long enough for another short `append` to finish.
@@ -28,7 +29,10 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn open(&self) -> Result<Log> {
+    /// To add the lines of `input`.
+    pub fn open(&self, input: &Path) -> Result<Log> {
+        let is_key = is_same_file(input, &self.key);
+        ensure!(!is_key, "{} is the private key, which must not be logged", shown(input));
         // So a limit on the size of files is an error, and no signal.
         interrupt::watch()?;
         let key = keys::log::private(&self.key)?;

@@ -3,7 +3,7 @@
 mod transparency;
 
 use std::net::{TcpListener, ToSocketAddrs};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
@@ -21,9 +21,11 @@ use crate::ui::report::Outcome;
 
 pub const HELP: &str = r#"Example:
   lattisign serve --dir keys &
-  api() { curl -H "X-Vault-Token: $(cat keys/token)" "http://127.0.0.1:8200/v1/transit/$1" -d "$2"; }
-  api keys/app '{"type": "mldsa-65"}'
-  api sign/app '{"input": "aGVsbG8="}'
+  export VAULT_ADDR=http://127.0.0.1:8200 VAULT_TOKEN=$(head -n 1 keys/token)
+  lattisign keygen -o vault://app
+  lattisign sign -k vault://app app.tar.gz
+  lattisign key rotate vault://app
+  curl -H "X-Vault-Token: $VAULT_TOKEN" $VAULT_ADDR/v1/transit/sign/app -d '{"input": "aGVsbG8="}'
 
 Each line of the token file reads TOKEN [name=NAME] [ops=sign,verify,manage,append] [keys=a,b]. A token has at least 32 characters, and a bare one may do everything. Edits to that file, and a renewed certificate, take effect in about two seconds."#;
 
@@ -36,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8200")]
     listen: String,
     /// Serve the keys under /v1/PATH, such as team/release
-    #[arg(long, value_name = "PATH", default_value_t)]
+    #[arg(long, value_name = "PATH", default_value_t, value_parser = mount)]
     mount: Mount,
     /// Who may do what. If it is missing, it is made with one random token [default: DIR/token]
     #[arg(long, value_name = "FILE")]
@@ -89,7 +91,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Log::Info => Level::INFO,
         Log::Debug => Level::DEBUG,
     })?;
-    let read = if has_keys(&args.dir) { passphrase::read } else { passphrase::read_new };
+    let read = if Store::has_keys(&args.dir) { passphrase::read } else { passphrase::read_new };
     let given = args.passphrase_file.as_deref().map(read).transpose()?;
     let passphrase = given.as_ref().map(|given| Zeroizing::new(given.as_bytes().to_vec()));
     ensure!(passphrase.as_ref().is_none_or(|words| !words.is_empty()), "the passphrase is empty");
@@ -126,10 +128,14 @@ pub fn run(args: &Args) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-/// Whether the passphrase may be that of keys which exist.
-fn has_keys(folder: &Path) -> bool {
-    let mut entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.any(|entry| entry.path().extension().is_some_and(|extension| extension == "pem"))
+fn mount(text: &str) -> Result<Mount, String> {
+    let mount: Mount = text.parse()?;
+    match mount.to_string().split('/').next() {
+        Some("log" | "witness") => {
+            Err("log/ and witness/ are reserved for the log's routes".into())
+        }
+        _ => Ok(mount),
+    }
 }
 
 fn read_tls(args: &Args, passphrase: Option<Zeroizing<Vec<u8>>>) -> Result<Option<Watched<Tls>>> {

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use lattisign_files::is_inside;
 use lattisign_formats::words::shown;
 use lattisign_log::{Contents, Log, Witness};
 use lattisign_server::{Trail, Transparency};
 
-use crate::commands::log::place::is_inside;
 use crate::keys::log::{key_or_policy, policy, private};
 
 #[derive(clap::Args)]

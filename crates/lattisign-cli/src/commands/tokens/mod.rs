@@ -15,7 +15,7 @@ pub struct Files {
     /// Where the output goes [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// Let the output replace any file. Otherwise only new tokens replace old ones
+    /// Let OUT replace any file. Otherwise signing replaces only tokens, and verifying nothing
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use lattisign::jws::Verifier;
-use lattisign::{Error, KeySet};
+use lattisign::KeySet;
 use lattisign_files::Access;
 use lattisign_formats::lines::{Lines, batch_len};
 use lattisign_formats::signature::algorithms_of;
@@ -22,21 +21,6 @@ use crate::ui::terminal::note;
 
 /// A token's payload unless that is detached, or why it fails.
 pub type Verdict = Result<Option<Vec<u8>>, String>;
-
-/// With one distinct key there is nothing for a `kid` to choose.
-pub fn verifier_of(keys: &KeySet) -> Result<Verifier<'_>> {
-    let first = keys.iter().next().map(|(key, _)| key);
-    let lone = first.filter(|first| keys.iter().all(|(key, _)| key == *first));
-    Ok(lone.map_or_else(|| Verifier::with_keys(keys), Verifier::new)?)
-}
-
-/// A signature that fails under a lone key may be another key's, as a verifier that reads the `kid` would say.
-pub fn blame_kid(by_kid: &Verifier, token: &[u8], why: Error) -> Error {
-    match (why == Error::InvalidSignature).then(|| by_kid.verify(token)) {
-        Some(Err(better @ Error::Token(_))) => better,
-        _ => why,
-    }
-}
 
 impl Files {
     /// Payloads are the output. With `--json` they are in the report, and go elsewhere only with `-o`.

@@ -41,7 +41,7 @@ pub fn run(args: &Args, list: &Path) -> Result<Outcome> {
         let entry = json!({ "path": list.to_string_lossy(), "valid": false, "reason": why });
         report.add(Some(format!("{}: FAILED: {why}", shown(list))), entry);
         let line = format!(
-            "FAILED: the manifest is not validly signed, so no file was checked ({})",
+            "FAILED: the manifest is not validly signed, so no file was checked: it was changed, or the key is another ({})",
             bound.description()
         );
         return report.finish(

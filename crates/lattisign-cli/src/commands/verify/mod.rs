@@ -20,6 +20,7 @@ Examples:
   lattisign verify -k my.pub app.tar.gz                    reads app.tar.gz.sig
   lattisign verify -k my.pub --lines -s log.sigs log       names each line that fails
   lattisign verify -k my.pub --manifest dist/SHA512SUMS dist
+  lattisign verify -k my.pub --manifest SHA512SUMS app.zip one file of a release
   lattisign verify -k old.pub -k new.pub app.tar.gz        under either key";
 
 #[derive(clap::Args)]

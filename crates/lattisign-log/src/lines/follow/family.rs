@@ -8,9 +8,10 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use lattisign_files::inode;
 use lattisign_formats::words::shown;
 
-use super::mark::{Mark, inode, modified};
+use super::mark::{Mark, modified};
 use crate::lines::entries::unpacked;
 
 /// A shorter run of digits counts rotations, and a longer one is a date.
@@ -55,10 +56,10 @@ pub(super) fn list(live: &Path) -> io::Result<Vec<Member>> {
             continue;
         };
         family.push(Member {
+            inode: inode(&about, || File::open(&path)),
             path,
             age: if name == live_name { Age::Live } else { age(suffix, &live_name[stem.len()..]) },
             extends_name: name.starts_with(&*live_name),
-            inode: inode(&about),
             modified: modified(&about),
             len: about.len(),
         });
@@ -85,6 +86,11 @@ fn age(suffix: &str, extension: &str) -> Age {
 }
 
 impl Member {
+    /// Whether its name leaves no doubt that it is an older form of the live file.
+    pub(super) fn is_rotated(&self) -> bool {
+        self.extends_name && !matches!(self.age, Age::Unknown | Age::Live)
+    }
+
     /// Whether one rotation scheme named both.
     pub(super) fn follows_on_from(&self, earlier: &Self) -> bool {
         let is_alike = core::mem::discriminant(&self.age) == core::mem::discriminant(&earlier.age);

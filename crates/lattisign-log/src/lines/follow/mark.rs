@@ -31,14 +31,6 @@ pub(super) fn modified(about: &Metadata) -> u64 {
     time.unwrap_or_default().as_nanos() as u64
 }
 
-/// What stays the same when a file is renamed.
-pub(super) fn inode(about: &Metadata) -> u64 {
-    #[cfg(unix)]
-    return std::os::unix::fs::MetadataExt::ino(about);
-    #[cfg(windows)]
-    return std::os::windows::fs::MetadataExt::creation_time(about);
-}
-
 /// Up to a window of bytes.
 pub(super) fn opening(reader: impl Read, len: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();

@@ -16,10 +16,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
+use lattisign_files::inode;
 use lattisign_formats::words::{cannot_read, shown};
 
 use self::family::{Age, Member, locate};
-use self::mark::{Mark, inode, opening};
+use self::mark::{Mark, opening};
 use self::place::{Ending, Place};
 use crate::Log;
 use crate::note::spelling;
@@ -39,6 +40,8 @@ pub struct Follower {
     exhausted: Vec<Member>,
     /// What the user must be told: doubts about lines lost or doubled.
     pub notices: Vec<String>,
+    /// Whether one of those was of a file that is missing, edited or unreadable.
+    pub has_gap: bool,
 }
 
 impl Follower {
@@ -60,6 +63,7 @@ impl Follower {
             previous: None,
             exhausted: Vec::new(),
             notices: Vec::new(),
+            has_gap: false,
         };
         match marks.next().flatten() {
             Some(mark) if name == hashed_name(live) => {
@@ -78,6 +82,11 @@ impl Follower {
             ),
         }
         Ok(follower)
+    }
+
+    /// Whether it has logged a line of this file, now or in an earlier run.
+    pub fn has_begun(&self) -> bool {
+        self.current.mark.offset > 0
     }
 
     /// Stages the lines that have arrived, and returns whether more may be waiting.
@@ -105,7 +114,11 @@ impl Follower {
 
     /// Whether it is known where to begin: `append` may have logged a file's start already.
     fn begin(&mut self, log: &mut Log, family: &[Member]) -> Result<bool> {
-        if log.staged()?.0.size == 0 {
+        if log.next_index()? == 0 {
+            let older = family.iter().rfind(|member| member.is_rotated() && member.len > 0);
+            self.notices.extend(older.map(|older| {
+                format!("{} and any older file are left out, since they were rotated before the log began", shown(&older.path))
+            }));
             return Ok(true);
         }
         // A crash may have left records unpublished.
@@ -158,6 +171,7 @@ impl Follower {
                 mark.lines
             ));
             self.notices.extend(family::unreadable(family, &mark));
+            self.has_gap = true;
             self.current = Place::lost(mark);
             return;
         };
@@ -195,8 +209,8 @@ impl Follower {
             self.relocate(&list(&self.live)?);
             return Ok(true);
         }
-        let is_live =
-            self.live.metadata().is_ok_and(|live| inode(&live) == self.current.mark.inode);
+        let live = self.live.metadata().map(|about| inode(&about, || File::open(&self.live)));
+        let is_live = live.is_ok_and(|live| live == self.current.mark.inode);
         if is_live && self.current.is_open() {
             return Ok(false);
         }
@@ -215,10 +229,9 @@ impl Follower {
             _ if member.age == Age::Live => true,
             Some((found, _)) => member.follows_on_from(found),
             None => {
-                let is_rotated = member.age != Age::Unknown && member.extends_name;
                 let is_the_same =
                     || member.read().and_then(|text| mark.opens(text)).unwrap_or(false);
-                is_rotated && member.modified > mark.modified && !is_the_same()
+                member.is_rotated() && member.modified > mark.modified && !is_the_same()
             }
         };
         if found.as_ref().is_some_and(|(found, _)| found.age == Age::Live) {
@@ -240,8 +253,10 @@ impl Follower {
             let taken = next.take(log, ending, deadline);
             if next.mark.offset > 0 {
                 if let Some((last, _)) = &found {
+                    let before = self.notices.len();
                     self.notices.extend(family::gap(&family, last, member));
                     self.notices.extend(family::unreadable(&family, &mark));
+                    self.has_gap |= self.notices.len() > before;
                 }
                 self.previous =
                     Some(core::mem::replace(&mut self.current, next)).filter(Place::is_open);
@@ -262,6 +277,11 @@ impl Follower {
         let start = |path: &Path| File::open(path).and_then(|file| opening(file, copy.len)).ok();
         copy.age != Age::Live && age < COPYING && start(&copy.path) == start(&self.live)
     }
+}
+
+/// The files that rotation has made of this one, oldest first.
+pub fn rotated_forms(live: &Path) -> Result<Vec<PathBuf>> {
+    Ok(list(live)?.into_iter().filter(Member::is_rotated).map(|member| member.path).collect())
 }
 
 /// The state may be published, and a name may hold any bytes.

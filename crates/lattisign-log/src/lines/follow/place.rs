@@ -7,11 +7,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
+use lattisign_files::inode;
 use lattisign_formats::lines::Lines;
 use lattisign_formats::words::{cannot_read, shown};
 
 use super::family::Member;
-use super::mark::{Mark, inode, modified};
+use super::mark::{Mark, modified};
 use crate::Log;
 use crate::lines::entries::{Entries, fitting, too_long};
 use crate::lines::search::{SIGNATURE_LINES, leaf, longest_match};
@@ -148,7 +149,7 @@ impl Place {
         let about = file.metadata()?;
         let is_intact = about.len() >= offset && self.mark.fits(file)?;
         // An unpacked file has a time of its own.
-        if inode(&about) == mark.inode {
+        if inode(&about, || file.try_clone()) == mark.inode {
             mark.modified = modified(&about);
         }
         file.seek(SeekFrom::Start(reading_at))?;

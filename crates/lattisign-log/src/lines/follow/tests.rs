@@ -197,7 +197,7 @@ fn only_rotations_of_this_file_are_read() {
     for name in ["app.log.sigs", "app.2.log", "app-2.log", "apple.log.1", "app.log.1.gz"] {
         rig.write(name, "foreign\n");
     }
-    rig.has("a b", None);
+    rig.has("a b", Some("app.log.1 and any older file are left out"));
 }
 
 #[test]

@@ -7,9 +7,8 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use super::checkpoint::Checkpoint;
-use super::key::{VerifierKey, hex};
-use super::signature::Type;
-use super::spelling::quoted;
+use super::key::VerifierKey;
+use super::spelling::{hex, quoted};
 use crate::error::{Error, Result};
 use crate::tree::empty_root;
 
@@ -32,18 +31,18 @@ enum Party {
 
 impl Policy {
     /// Trusts the log that bears the key's name, and asks for no witness.
-    pub fn of_key(key: &VerifierKey) -> Result<Self> {
-        Self::of_origin(key.name(), key)
+    pub fn from_key(key: &VerifierKey) -> Result<Self> {
+        Self::from_origin(key.name(), key)
     }
 
-    /// As [`Self::of_key`], for a log whose origin is not its key's name.
-    pub fn of_origin(origin: &str, key: &VerifierKey) -> Result<Self> {
+    /// As [`Self::from_key`], for a log whose origin is not its key's name.
+    pub fn from_origin(origin: &str, key: &VerifierKey) -> Result<Self> {
         key.require_log()?;
         Ok(Self { logs: vec![(origin.into(), key.clone())], parties: Vec::new(), quorum: None })
     }
 
     /// Reads a policy file, in C2SP's tlog-policy format.
-    pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
+    pub fn load(text: impl AsRef<[u8]>) -> Result<Self> {
         parser::parse(text.as_ref())
     }
 
@@ -92,8 +91,8 @@ impl Policy {
         let signer = lines.iter().find(|line| line.name == first.name()).unwrap_or(&lines[0]);
         Err(Error::invalid(format!(
             "another key signed this checkpoint of {origin}: its ID is {}, and the trusted key's is {}",
-            hex(signer.id),
-            hex(first.id)
+            hex(&signer.id),
+            hex(&first.id)
         )))
     }
 
@@ -125,17 +124,5 @@ impl Policy {
             Party::Witness { key, url } => Some((key, url.as_deref()?)),
             Party::Group { .. } => None,
         })
-    }
-}
-
-impl VerifierKey {
-    pub(crate) fn require_log(&self) -> Result<()> {
-        let wrong = "the key is of type 04, which is for witnesses and not for logs";
-        (self.kind != Type::Ed25519Cosignature).then_some(()).ok_or(Error::argument(wrong))
-    }
-
-    pub(crate) fn require_witness(&self) -> Result<()> {
-        let wrong = "the key is of type 01, which is for logs and not for witnesses";
-        (self.kind != Type::Ed25519).then_some(()).ok_or(Error::argument(wrong))
     }
 }

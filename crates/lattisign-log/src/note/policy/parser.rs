@@ -64,7 +64,7 @@ impl<'a> Parser<'a> {
     }
 
     fn log(&mut self, key: &[u8]) -> Result<()> {
-        let key = VerifierKey::parse(key)?;
+        let key = VerifierKey::load(key)?;
         key.require_log()?;
         let is_new = self.logs.iter().all(|other| other.bytes() != key.bytes());
         require(is_new, "an earlier log has the same public key")?;
@@ -74,7 +74,7 @@ impl<'a> Parser<'a> {
     }
 
     fn witness(&mut self, name: &'a [u8], key: &[u8], url: Option<&[u8]>) -> Result<()> {
-        let key = VerifierKey::parse(key)?;
+        let key = VerifierKey::load(key)?;
         key.require_witness()?;
         let is_twin = |party: &Party| matches!(party, Party::Witness { key: other, .. } if other.bytes() == key.bytes());
         require(!self.parties.iter().any(is_twin), "an earlier witness has the same public key")?;

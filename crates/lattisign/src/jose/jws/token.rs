@@ -52,9 +52,11 @@ impl<'a> Token<'a> {
     pub(super) fn parse(token: &'a [u8], algorithms: &[Algorithm]) -> Result<Self, Error> {
         let [header, payload, signature] = split(token)?;
         let signed = &token[..header.len() + 1 + payload.len()];
-        let decode = |part, name| {
-            BASE64URL.decode(part).map_err(|_| refuse(&format!("its {name} is not base64url")))
+        let malformed = |name| match token.iter().any(u8::is_ascii_whitespace) {
+            true => refuse(&format!("its {name} is not base64url: it has a space or a line's end")),
+            false => refuse(&format!("its {name} is not base64url")),
         };
+        let decode = |part, name| BASE64URL.decode(part).map_err(|_| malformed(name));
 
         let header = String::from_utf8(decode(header, "header")?).unwrap_or_default();
         let claimed: Claimed = serde_json::from_str(&header)

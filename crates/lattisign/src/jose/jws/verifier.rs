@@ -39,7 +39,7 @@ impl<'a> Verifier<'a> {
     /// A verifier on one thread, for which a token's `kid` picks the key, and no other is tried.
     ///
     /// A key without a `kid` answers to its thumbprint, and to any `kid` that names no other key.
-    /// A token without one may be under any key.
+    /// A token without one may be under any key. With one distinct key, a `kid` only explains a failure.
     pub fn with_keys(keys: &'a KeySet) -> Result<Self, Error> {
         keys.iter().try_for_each(|(key, _)| key.algorithm().require_ml_dsa("JWK or JWS form"))?;
         let is_present =
@@ -94,9 +94,7 @@ impl<'a> Verifier<'a> {
                 let verdicts =
                     self.judge(&choice, &group.iter().map(|(token, _)| token).collect::<Vec<_>>());
                 for ((token, result), is_valid) in group.into_iter().zip(verdicts.iter()) {
-                    if is_valid {
-                        *result = Ok(token.payload);
-                    }
+                    *result = if is_valid { Ok(token.payload) } else { Err(self.blame(&token)) };
                 }
             }
             results
@@ -107,6 +105,15 @@ impl<'a> Verifier<'a> {
         match &self.keys {
             Keys::One(_) => Ok(Choice::All),
             Keys::Set(directory) => directory.choose(token),
+        }
+    }
+
+    /// Why a signature failed.
+    fn blame(&self, token: &Token) -> Error {
+        let Keys::Set(directory) = &self.keys else { return Error::InvalidSignature };
+        match token.kid() {
+            Ok(Some(kid)) if directory.named(&kid).next().is_none() => unknown_kid(&kid),
+            _ => Error::InvalidSignature,
         }
     }
 
@@ -126,6 +133,10 @@ impl<'a> Verifier<'a> {
     }
 }
 
+fn unknown_kid(kid: &str) -> Error {
+    refuse(&format!("its \"kid\" is {}, which is not in the set of keys", quoted(kid)))
+}
+
 /// The keys that a token may be under.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Choice {
@@ -142,6 +153,7 @@ struct Directory<'a> {
     unnamed: KeySet,
     /// Their thumbprints, in order.
     thumbprints: Vec<String>,
+    has_one_key: bool,
 }
 
 impl<'a> Directory<'a> {
@@ -149,10 +161,14 @@ impl<'a> Directory<'a> {
         let unnamed = all.iter().filter(|(_, kid)| kid.is_none()).map(|(key, _)| key);
         let thumbprints =
             unnamed.clone().map(VerifyingKey::thumbprint).collect::<Result<_, _>>()?;
-        Ok(Self { all, unnamed: unnamed.cloned().collect(), thumbprints })
+        let has_one_key = all.iter().zip(all.iter().skip(1)).all(|(one, next)| one.0 == next.0);
+        Ok(Self { all, unnamed: unnamed.cloned().collect(), thumbprints, has_one_key })
     }
 
     fn choose(&self, token: &Token) -> Result<Choice, Error> {
+        if self.has_one_key {
+            return Ok(Choice::All);
+        }
         let Some(kid) = token.kid()? else { return Ok(Choice::All) };
         let algorithms: Vec<_> = self.named(&kid).map(VerifyingKey::algorithm).collect();
         if algorithms.contains(&token.algorithm) {
@@ -162,10 +178,7 @@ impl<'a> Directory<'a> {
         } else if !self.thumbprints.is_empty() {
             Ok(Choice::Unnamed)
         } else {
-            Err(refuse(&format!(
-                "its \"kid\" is {}, which is not in the set of keys",
-                quoted(&kid)
-            )))
+            Err(unknown_kid(&kid))
         }
     }
 

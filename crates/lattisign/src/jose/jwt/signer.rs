@@ -60,6 +60,9 @@ impl<'a> Signer<'a> {
         &self,
         claims: impl IntoIterator<Item: AsRef<[u8]>>,
     ) -> Result<Vec<String>, Error> {
+        if self.lifetime.is_some_and(|lifetime| lifetime.as_secs() == 0) {
+            return Err(Error::BadOption("a token must last for at least one second"));
+        }
         let now = seconds(self.time) as i64;
         let mut payloads = Vec::new();
         for (index, given) in claims.into_iter().enumerate() {

@@ -1,7 +1,7 @@
 //! Where certificates go. A file's name comes from its request's file, and never from the request.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Context, Result, ensure};
 use lattisign_files::{Staged, commit, create_folder};
@@ -29,8 +29,8 @@ impl Destination {
     pub fn prepare(args: &Args, sources: &mut Vec<Source>) -> Result<Self> {
         let mut read = vec![args.issuer.clone()];
         let target = args.output.as_deref();
-        let folder =
-            target.filter(|target| target.is_dir() || target.to_string_lossy().ends_with('/'));
+        let folder = target
+            .filter(|target| target.is_dir() || target.to_string_lossy().ends_with(is_separator));
         if folder.is_none()
             && (target.is_some() || sources.iter().any(|source| is_dash(&source.path)))
         {

@@ -10,7 +10,6 @@ use serde_json::json;
 
 use crate::keys::certificates::shown_time;
 use crate::ui::report::{Outcome, Report};
-use crate::ui::terminal::note;
 
 pub struct Place<'a> {
     pub path: &'a Path,
@@ -61,7 +60,7 @@ impl Tally {
         }
         line.extend(target.map(|target| format!(": wrote {}", shown(target))));
         let entry = self.json.then(|| json!({
-            "path": place.path.to_string_lossy(), "request": place.number, "issued": true, "subject": certificate.subject(),
+            "path": place.path.to_string_lossy(), "request": place.number, "issued": true, "reason": null, "subject": certificate.subject(),
             "names": names, "serial": serial, "output": target.map(Path::to_string_lossy),
         }));
         self.results.push((line, entry.unwrap_or_default()));
@@ -81,11 +80,7 @@ impl Tally {
         if refused > 0 {
             line += &format!("; REFUSED {}", counted(refused, "request"));
         }
-        if self.is_aside {
-            self.results.iter().map(|(line, _)| line).chain([&line]).for_each(note);
-            return Ok(Outcome::of(refused));
-        }
-        let mut report = Report::new(self.json);
+        let mut report = Report::new(self.json).aside_if(self.is_aside);
         self.results.into_iter().for_each(|(line, entry)| report.add(Some(line), entry));
         let summary =
             json!({ "issued": self.issued, "refused": refused, "not_after": end.map(shown_time) });

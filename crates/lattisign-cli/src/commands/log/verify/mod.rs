@@ -28,6 +28,9 @@ pub struct Args {
     /// Compare this file's lines with the records. Repeat it for rotated files, oldest first; they may be gzipped
     #[arg(long, value_name = "FILE")]
     records: Vec<PathBuf>,
+    /// Before each such file, compare its rotated forms beside it, such as FILE.2.gz and FILE.1
+    #[arg(long, requires = "records")]
+    rotated: bool,
     /// The record that the first line should be, once older files are gone; or `auto`, to accept any start
     #[arg(long, value_name = "N", requires = "records", value_parser = records::parse_start)]
     from: Option<Start>,
@@ -43,7 +46,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         args.records.iter().chain([args.trust.file()]).chain(&args.place.token_file),
     )?;
     let policy = args.trust.load()?;
-    let files = records::open(&args.records)?;
+    let files = records::open(&args.records, args.rotated)?;
     // Before the log is read, or another run could store a later checkpoint in between.
     let state =
         args.state.as_deref().map(|path| State::open(path, &args.place, &policy)).transpose()?;
@@ -55,7 +58,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let origin = reader.checkpoint().origin().to_owned();
     ensure!(size > 0, "the log {origin} is empty, so there is nothing to verify");
     let mut report = Report::new(args.json);
-    let mut summary = json!({ "origin": origin, "size": size });
+    let mut summary = json!({ "origin": origin, "size": size, "checked": size, "failed": 0 });
     let mut line = format!("Verified {} of {origin}", counted(size as usize, "record"));
     if let Some(earlier) = history {
         summary["earlier_size"] = earlier.into();

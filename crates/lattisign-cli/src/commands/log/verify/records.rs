@@ -9,8 +9,8 @@ use lattisign_log::lines::{self, Change, Comparison, Fault, Start};
 use lattisign_log::{Contents, Reader};
 use serde_json::{Value, json};
 
-use crate::commands::log::place::records;
-use crate::io::input;
+use crate::commands::log::words::records;
+use crate::io::input::{self, is_dash};
 use crate::ui::report::{Outcome, Report};
 
 type Files = Vec<(String, Box<dyn Read>)>;
@@ -23,7 +23,14 @@ pub fn parse_start(text: &str) -> Result<Start, &'static str> {
 }
 
 /// All at once, so that a rotation during the run cannot shift their names.
-pub fn open(paths: &[PathBuf]) -> Result<Files> {
+pub fn open(named: &[PathBuf], with_rotated: bool) -> Result<Files> {
+    let mut paths = Vec::new();
+    for path in named {
+        if with_rotated && !is_dash(path) {
+            paths.extend(lines::rotated_forms(path)?);
+        }
+        paths.push(path.clone());
+    }
     paths.iter().map(|path| Ok((shown(path), input::open(path)?))).collect()
 }
 
@@ -56,9 +63,10 @@ pub fn compare(
     if are_several && line == 1 {
         reason += "; the files must be given oldest first";
     }
+    summary["failed"] = 1.into();
     report.add(
         None,
-        json!({ "file": file, "line": line, "valid": false, "change": change, "reason": reason }),
+        json!({ "path": file, "line": line, "valid": false, "change": change, "reason": reason }),
     );
     report.finish(Outcome::Invalid, &format!("FAILED: {file}, line {line}: {reason}"), summary)
 }
@@ -83,7 +91,7 @@ fn explain(change: Change, index: u64, size: u64) -> (&'static str, String) {
         Change::StartsAt(first) if first > index => (
             "removed",
             format!(
-                "the start was removed: no line stands for {}; if rotation deleted that file, add --from {first}",
+                "the start was removed: no line stands for {}; add --rotated for older files, or if rotation deleted them, --from {first}",
                 records(&(index..first))
             ),
         ),

@@ -42,7 +42,7 @@ impl<'a> State<'a> {
             staging::write_together(&[(&target, text.as_bytes(), Access::Shared)], true)
         };
         if let Some(earlier) = &self.earlier
-            && let Err(error) = reader.extends(earlier)
+            && let Err(error) = reader.verify_extends(earlier)
         {
             // Named for its tree, so that no conflict, real or not, takes the place of another.
             let checkpoint = reader.checkpoint();

@@ -1,0 +1,85 @@
+//! A log of a text file that is rotated, and what an auditor is shown of it.
+
+mod common;
+
+use std::io::Write;
+
+use common::Scratch;
+use flate2::write::GzEncoder;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+const FOLLOW: &str = "log follow -k a.key --once a app.log";
+const VERIFY: &str = "log verify -k a.pub --records app.log";
+
+fn new_log(options: &str) -> Scratch {
+    let dir = Scratch::new();
+    dir.run(&format!("log init --origin example.com/a -k a.key {options}a")).ok();
+    dir
+}
+
+fn gzipped(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Default::default());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn rotated_files_are_found_oldest_first() {
+    let dir = new_log("");
+    dir.write("app.log.2.gz", gzipped("a\nb\n")).write("app.log.1", "c\n").write("app.log", "d\n");
+    dir.write("app.log.bak", "other\n").write("app.2.log", "other\n");
+    dir.run("log append -k a.key a app.log.2.gz").exits(0, "records 0 to 1");
+    dir.run("log append -k a.key a app.log.1").ok();
+    let summary = dir.run(&format!("{FOLLOW} --json")).ok().json();
+    assert_eq!([&summary["first"], &summary["logged"], &summary["size"]], [3, 1, 4]);
+    dir.run(&format!("{VERIFY} a")).exits(1, "add --rotated");
+    dir.run(&format!("{VERIFY} --rotated a")).exits(0, "match records 0 to 3");
+
+    dir.write("app.log.1", "C\n");
+    let report = dir.run(&format!("{VERIFY} --rotated --json a")).exits(1, "");
+    assert_eq!(report.failed("path"), json!(["app.log.1"]));
+    assert_eq!([&report.json()["checked"], &report.json()["failed"]], [4, 1]);
+}
+
+#[test]
+fn a_timers_job_fails_if_its_file_is_mistyped_or_edited() {
+    let dir = new_log("");
+    dir.run(FOLLOW).exits(2, "there is no file app.log");
+    dir.write("app.log.1", "old\n").write("app.log", "a\nb\nc\n");
+    dir.run(FOLLOW).exits(0, "app.log.1 and any older file are left out");
+    std::fs::rename(dir.path("app.log"), dir.path("app.log.1")).unwrap();
+    dir.run(FOLLOW).exits(0, "does not exist yet");
+    dir.write("app.log", "d\ne\nf\n").run(FOLLOW).exits(0, "records 3 to 5");
+    dir.write("app.log", "d\nf\n").run(FOLLOW).exits(1, "no file holds app.log as it was");
+    dir.run(FOLLOW).exits(0, "Logged nothing");
+}
+
+#[test]
+fn a_record_is_proved_by_its_text() {
+    for options in ["", "--digests "] {
+        let dir = new_log(options);
+        dir.pipe(b"one\ntwo\nthree\ntwo\n", "log append -k a.key a").ok();
+        let prove =
+            |record: &str| dir.write("record", record).run("log prove --record record -o proof a");
+        prove("three\r\n").exits(0, "the proof of record 2 ");
+        dir.run(&format!("log check {options}-k a.pub --proof proof record")).ok();
+        prove("two").exits(0, "2 times, first as record 1");
+        prove("tw").exits(1, "the log has no such record");
+        prove("one\ntwo\n").exits(1, "several lines");
+        let report = dir.run(&format!("log check {options}-k a.pub --proof proof --json record"));
+        assert_eq!(report.failed("valid"), json!([false]));
+        dir.run("log prove --record proof -o proof a").exits(2, "an input of this command");
+    }
+}
+
+#[test]
+fn a_logs_fingerprint_is_the_hash_of_its_public_file() {
+    let dir = Scratch::new();
+    let made = dir.run("log init --json --origin example.com/a -k a.key a").ok().json();
+    let expected = hex::encode(Sha256::digest(dir.read("a.pub")));
+    assert_eq!(made["fingerprint"], expected);
+    for file in ["a.key", "a.pub"] {
+        dir.run(&format!("key inspect {file}")).exits(0, &expected);
+    }
+}
