@@ -63,4 +63,6 @@ def test_we_take_jwcrypto_keys_and_tokens(lattisign, algorithm):
     assert lattisign("jws verify -k jwks --kid second -", line) == b"payload\n"
     lattisign("jws verify -k jwks --kid first -", line, code=1)
     assert lattisign("jws verify -k jwks -", line) == b"payload\n"
-    assert b"--kid" in lattisign("key inspect jwks", code=2)
+    listed = json.loads(lattisign("key inspect --json jwks"))["keys"]
+    assert sorted(key["kid"] for key in listed) == ["first", "second"]
+    assert b"--kid" in lattisign("key convert jwks --to public", code=2)

@@ -260,26 +260,26 @@ lattisign_status lattisign_mu_packed(const lattisign_verifying_key *key,
 /**
  * Signs `count` values of mu, which lie end to end. Each signature is an ordinary one of its message.
  */
-lattisign_status lattisign_sign_mu_batch(const lattisign_signing_key *key,
-                                         const uint8_t *mus,
-                                         size_t count,
-                                         uint32_t flags,
-                                         size_t threads,
-                                         uint8_t *signatures,
-                                         size_t capacity);
+lattisign_status lattisign_sign_mu_packed(const lattisign_signing_key *key,
+                                          const uint8_t *mus,
+                                          size_t count,
+                                          uint32_t flags,
+                                          size_t threads,
+                                          uint8_t *signatures,
+                                          size_t capacity);
 
 /**
  * As lattisign_verify_packed, for `count` values of mu, end to end.
  *
  * Compute them yourself: a mu that came with the signature says nothing about any message.
  */
-lattisign_status lattisign_verify_mu_batch(const lattisign_verifying_key *key,
-                                           const uint8_t *mus,
-                                           size_t count,
-                                           const uint8_t *signatures,
-                                           size_t signatures_len,
-                                           size_t threads,
-                                           bool *valid);
+lattisign_status lattisign_verify_mu_packed(const lattisign_verifying_key *key,
+                                            const uint8_t *mus,
+                                            size_t count,
+                                            const uint8_t *signatures,
+                                            size_t signatures_len,
+                                            size_t threads,
+                                            bool *valid);
 
 /**
  * As lattisign_sign_batch, for messages that lie in one buffer, as in an Arrow column.

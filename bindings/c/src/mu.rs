@@ -91,7 +91,7 @@ pub unsafe extern "C" fn lattisign_mu_packed(
 
 /// Signs `count` values of mu, which lie end to end. Each signature is an ordinary one of its message.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn lattisign_sign_mu_batch(
+pub unsafe extern "C" fn lattisign_sign_mu_packed(
     key: *const lattisign_signing_key,
     mus: *const u8,
     count: usize,
@@ -119,7 +119,7 @@ pub unsafe extern "C" fn lattisign_sign_mu_batch(
 ///
 /// Compute them yourself: a mu that came with the signature says nothing about any message.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn lattisign_verify_mu_batch(
+pub unsafe extern "C" fn lattisign_verify_mu_packed(
     key: *const lattisign_verifying_key,
     mus: *const u8,
     count: usize,

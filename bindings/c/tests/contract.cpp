@@ -112,12 +112,12 @@ static void packed_and_mu(const lattisign_signing_key *key, const lattisign_veri
     CHECK(Bytes(ours.end() - 2420, ours.end()) == theirs);
     CHECK(lattisign_mu_packed(public_key, ALL(buffer), offsets, 3, ALL(context), 1, ALL(mus)) == LATTISIGN_OK);
     CHECK(Bytes(mus.end() - 64, mus.end()) == their_mu);
-    CHECK(lattisign_sign_mu_batch(key, mus.data(), 3, LATTISIGN_DETERMINISTIC, 2, ALL(by_mu)) == LATTISIGN_OK && by_mu == ours);
+    CHECK(lattisign_sign_mu_packed(key, mus.data(), 3, LATTISIGN_DETERMINISTIC, 2, ALL(by_mu)) == LATTISIGN_OK && by_mu == ours);
 
     bool valid[3], valid_by_mu[3];
     for (lattisign_status expected : {LATTISIGN_OK, LATTISIGN_INVALID_SIGNATURE}) {
         CHECK(lattisign_verify_packed(public_key, ALL(buffer), offsets, 3, ALL(ours), ALL(context), 1, valid) == expected);
-        CHECK(lattisign_verify_mu_batch(public_key, mus.data(), 3, ALL(ours), 1, valid_by_mu) == expected);
+        CHECK(lattisign_verify_mu_packed(public_key, mus.data(), 3, ALL(ours), 1, valid_by_mu) == expected);
         CHECK(valid[0] && valid[1] == (expected == LATTISIGN_OK) && valid[2] && !std::memcmp(valid, valid_by_mu, sizeof valid));
         ours[2420] ^= 1;
     }
@@ -128,10 +128,10 @@ static void packed_and_mu(const lattisign_signing_key *key, const lattisign_veri
              lattisign_sign_packed(key, ALL(buffer), offsets, SIZE_MAX, nullptr, 0, 0, 1, ALL(ours)),
              lattisign_sign_packed(key, ALL(ours), offsets, 1, nullptr, 0, 0, 1, ALL(ours)),
              lattisign_mu_packed(public_key, ALL(buffer), beyond, 1, nullptr, 0, 1, ALL(mus)),
-             lattisign_sign_mu_batch(key, mus.data(), SIZE_MAX / 2, 0, 1, ours.data(), SIZE_MAX),
-             lattisign_verify_mu_batch(public_key, ALL(mus), ALL(ours), 1, valid),
+             lattisign_sign_mu_packed(key, mus.data(), SIZE_MAX / 2, 0, 1, ours.data(), SIZE_MAX),
+             lattisign_verify_mu_packed(public_key, ALL(mus), ALL(ours), 1, valid),
              lattisign_verify_packed(public_key, ALL(buffer), offsets, 2, ALL(ours), ALL(context), 1, valid),
-             lattisign_verify_mu_batch(public_key, mus.data(), 3, ours.data(), ours.size() - 1, 1, valid),
+             lattisign_verify_mu_packed(public_key, mus.data(), 3, ours.data(), ours.size() - 1, 1, valid),
          }) {
         CHECK(status == LATTISIGN_BAD_ARGUMENT);
     }
@@ -140,11 +140,11 @@ static void packed_and_mu(const lattisign_signing_key *key, const lattisign_veri
              lattisign_hasher_update(nullptr, ALL(mu)),
              lattisign_hasher_mu(nullptr, ALL(mu)),
              lattisign_sign_packed(key, ALL(buffer), nullptr, 1, nullptr, 0, 0, 1, ALL(ours)),
-             lattisign_sign_mu_batch(key, nullptr, 1, 0, 1, ALL(ours)),
+             lattisign_sign_mu_packed(key, nullptr, 1, 0, 1, ALL(ours)),
          }) {
         CHECK(status == LATTISIGN_NULL_POINTER);
     }
-    CHECK(lattisign_sign_mu_batch(key, ALL(mus), 0, 1, ALL(ours)) == LATTISIGN_SHORT_BUFFER);
+    CHECK(lattisign_sign_mu_packed(key, ALL(mus), 0, 1, ALL(ours)) == LATTISIGN_SHORT_BUFFER);
     CHECK(ours == by_mu && !hasher);
     CHECK(lattisign_sign_packed(key, nullptr, 0, nullptr, 0, nullptr, 0, 0, 1, nullptr, 0) == LATTISIGN_OK);
     lattisign_hasher_free(nullptr);

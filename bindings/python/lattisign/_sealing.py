@@ -113,15 +113,15 @@ def verify_sealed_parquet(source: Location, reader: Reader, *, seal: int | None 
     return sum(map(len, sealed.files.values()))
 
 
-def prove_row(reader: Reader, file: str | os.PathLike[str], row: int, *, seal: int | None = None) -> Proof:
-    """The proof of a row, which counts from 0 in the file with this path in the dataset. It reads only the log."""
+def prove_row(reader: Reader, file: str | os.PathLike[str], index: int, *, seal: int | None = None) -> Proof:
+    """The proof of the row at `index`, which counts from 0 in the file with this path in the dataset. It reads only the log."""
     file = file if isinstance(file, str) else Path(file).as_posix()
     rows = Seal(reader, seal).files.get(file)
     if rows is None:
         raise ValueError(f"the seal has no file {file!r}")
-    if not 0 <= row < len(rows):
-        raise ValueError(f"{file!r} has no row {row}: it was sealed with {len(rows)}")
-    return reader.prove(rows[row])
+    if not 0 <= index < len(rows):
+        raise ValueError(f"{file!r} has no row {index}: it was sealed with {len(rows)}")
+    return reader.prove(rows[index])
 
 
 def verify_row(proof: Proof, policy: Policy | VerifierKey, row: Any) -> Checkpoint:

@@ -8,29 +8,32 @@ use std::path::{Path, PathBuf};
 
 use lattisign::Zeroizing;
 use pyo3::buffer::PyBuffer;
-use pyo3::exceptions::{PyOSError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyIndexError, PyOSError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyMemoryView, PyString};
-
-use crate::compact::PublicKey;
-use crate::verifying_key::VerifyingKey;
 
 pub fn type_name(object: &Bound<PyAny>) -> String {
     object.get_type().name().map_or_else(|_| "?".into(), |name| name.to_string())
 }
 
+/// An index as Python counts, from either end.
+pub fn position(index: isize, len: usize) -> PyResult<usize> {
+    let position = if index < 0 { len.checked_add_signed(index) } else { Some(index as usize) };
+    position
+        .filter(|&position| position < len)
+        .ok_or_else(|| PyIndexError::new_err("index out of range"))
+}
+
 /// A view of a bytes-like object. NumPy's numbers and arrays of pointers have buffers too, but not of data.
 pub fn view<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyMemoryView>> {
     let refusal = || {
-        let advice =
-            if object.is_instance_of::<VerifyingKey>() || object.is_instance_of::<PublicKey>() {
-                ": pass its to_bytes()"
-            } else if object.is_instance_of::<PyString>() {
-                ": encode it first"
-            } else {
-                ""
-            };
+        let class = object.get_type().fully_qualified_name().map(|name| name.to_string());
+        let advice = match class.as_deref() {
+            Ok("lattisign.VerifyingKey" | "lattisign.compact.PublicKey") => ": pass its to_bytes()",
+            _ if object.is_instance_of::<PyString>() => ": encode it first",
+            _ => "",
+        };
         PyTypeError::new_err(format!(
             "expected a bytes-like object, not {}{advice}",
             type_name(object)

@@ -16,8 +16,10 @@ use pyo3_arrow::PyField;
 use pyo3_arrow::ffi::to_array_pycapsules;
 use pyo3_arrow::input::AnyArray;
 
-use crate::column::Row;
-use crate::verdicts::position;
+use crate::arguments::position;
+
+/// Nothing for a null.
+pub type Row<'a> = Option<&'a [u8]>;
 
 pub struct ArrowColumn {
     chunks: Vec<ArrayRef>,

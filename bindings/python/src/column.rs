@@ -6,9 +6,7 @@ use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PyString};
 
 use crate::arguments::{Bytes, type_name};
 use crate::arrow::ArrowColumn;
-
-/// Nothing for a null.
-pub type Row<'a> = Option<&'a [u8]>;
+pub use crate::arrow::Row;
 
 pub enum Column {
     List(Vec<Bytes>),

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod age;
 mod arguments;
 mod arrow;
 mod batch;
@@ -37,6 +38,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        age::{Identity, Recipient, decrypt, decrypt_stream, encrypt, encrypt_stream},
         arrow::SignatureArray,
         cms::{cms_sign, cms_verify},
         compact::{PrivateKey, PublicKey, State, attach, detach},
@@ -58,10 +60,7 @@ mod _native {
             writer::Log,
         },
         manifest::{manifest_sign, manifest_verify},
-        mlwr::{
-            DecapsulationKey, EncapsulationKey, Identity, Recipient, decrypt, decrypt_stream,
-            encrypt, encrypt_stream,
-        },
+        mlwr::{DecapsulationKey, EncapsulationKey},
         multi_key::verify_batch_multi_key,
         pki::{Trust, pki_issue, pki_request, pki_revoke, pki_root},
         signing_key::SigningKey,

@@ -1,10 +1,11 @@
 //! What batch verification returns.
 
 use arrow_array::BooleanArray;
-use pyo3::exceptions::{PyIndexError, PyTypeError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyIterator, PyList, PySlice, PyTuple, PyType};
 
+use crate::arguments::position;
 use crate::arrow::export;
 use crate::errors::OrRaise;
 
@@ -14,14 +15,6 @@ use crate::errors::OrRaise;
 /// `failures()` or `raise_if_invalid()`.
 #[pyclass(frozen, sequence, module = "lattisign")]
 pub struct Verdicts(pub Vec<bool>);
-
-/// An index as Python counts, from either end.
-pub fn position(index: isize, len: usize) -> PyResult<usize> {
-    let position = if index < 0 { len.checked_add_signed(index) } else { Some(index as usize) };
-    position
-        .filter(|&position| position < len)
-        .ok_or_else(|| PyIndexError::new_err("index out of range"))
-}
 
 #[pymethods]
 impl Verdicts {

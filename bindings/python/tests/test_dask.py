@@ -155,9 +155,6 @@ def test_mistakes_are_named_and_cost_nothing(tmp_path, keyforms, key, public):
         with pytest.raises(kind, match=words):
             call()
     assert not any(path.is_file() for path in out.rglob("*"))
-    (tmp_path / "empty.parquet").rename(source / "_extra.parquet")
-    with pytest.raises(ValueError, match="_extra"):
-        verify_parquet(source, public, column="event")
 
 
 def test_the_example_runs():

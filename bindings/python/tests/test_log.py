@@ -157,7 +157,7 @@ def test_sealing_gives_the_known_root_and_proof():
 
 def test_a_refused_batch_adds_nothing():
     with Log.create("log", KEY) as log:
-        with pytest.raises(ValueError, match=r"records\[70000\] is over the limit"):
+        with pytest.raises(ValueError, match=r"records\[70000\]: it is over the limit"):
             log.append([b""] * 70_000 + [bytes(65536)])
         with pytest.raises(ValueError, match=r"records\[1\] is null"):
             log.append(pa.array(["a", None]))

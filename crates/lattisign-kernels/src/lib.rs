@@ -36,13 +36,12 @@ mod sha256;
 #[cfg(feature = "alloc")]
 mod wiped;
 
-pub use arch::backend::Backend;
+pub use arch::backend::{Backend, MAX_LANES};
 #[cfg(feature = "std")]
 pub use arch::choice::BadChoice;
 pub use arch::prefetch::prefetch;
 #[cfg(feature = "alloc")]
 pub use dense::Dense;
-pub use keccak::group::MAX_LANES;
 pub use keccak::shake::{Job, Shake256};
 pub use mldsa::challenge::Challenge;
 pub use mldsa::rounding::{D, Gamma2, Hints};

@@ -19,7 +19,11 @@ impl SignMu for Deterministic {
         self.0.verifying_key()
     }
 
-    fn sign_mus(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<(), lattisign::Error> {
+    fn sign_mu_batch_into(
+        &self,
+        mus: &[Mu],
+        signatures: &mut [u8],
+    ) -> Result<(), lattisign::Error> {
         signatures.copy_from_slice(self.0.signing().deterministic().sign_mu_batch(mus)?.as_bytes());
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{SEED, backends, keys, rng};
+use common::{SEED, backends, fixture, keys, rng};
 use lattisign::{Algorithm, Error, Mu, Prehash, SigningKey, VerifyingKey, internals};
 use rand::RngExt;
 
@@ -170,4 +170,16 @@ fn names_parse_in_any_spelling_and_unknown_ones_are_escaped() {
         assert!(!name.parse::<Algorithm>().unwrap_err().to_string().contains('\x1b'));
         assert!(!name.parse::<Prehash>().unwrap_err().to_string().contains('\x1b'));
     }
+}
+
+#[test]
+fn errors_have_kinds() {
+    use lattisign::ErrorKind;
+
+    let kind = |name| SigningKey::load(&fixture(name)).unwrap_err().kind();
+    assert_eq!(kind("enc-both-pbkdf2-aes256.der"), ErrorKind::Passphrase);
+    assert_eq!(kind("pub.pem"), ErrorKind::Key);
+    let public = VerifyingKey::load(&fixture("pub.pem")).unwrap();
+    assert_eq!(public.verify("m", "short").unwrap_err().kind(), ErrorKind::InvalidSignature);
+    assert_eq!(public.verifying().context([0; 256]).unwrap_err().kind(), ErrorKind::Argument);
 }

@@ -107,7 +107,7 @@ fn a_payload_and_external_data_must_be_as_they_were_signed() {
     let verifier = plain.external_data("x");
     assert_eq!(verifier.verify_detached(&detached, "m"), Ok(()));
     assert_eq!(verifier.verify_detached(&detached, "n"), Err(Error::InvalidSignature));
-    assert!(matches!(verifier.verify(&detached), Err(Error::Cose(_))));
+    assert_eq!(verifier.verify(&detached), Err(Error::PayloadNeeded));
     assert!(matches!(verifier.verify_detached(&attached, "m"), Err(Error::Cose(_))));
     assert!(Signer::new(key.signing().context("c").unwrap()).is_err());
 }

@@ -10,7 +10,7 @@ impl SignMu for Device {
         self.0.verifying_key()
     }
 
-    fn sign_mus(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<(), Error> {
+    fn sign_mu_batch_into(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<(), Error> {
         signatures.copy_from_slice(self.0.signing().deterministic().sign_mu_batch(mus)?.as_bytes());
         if let Some(byte) = signatures.get_mut(self.1) {
             *byte ^= 1;
@@ -33,7 +33,10 @@ fn a_holder_is_asked_for_the_signatures_that_a_local_key_would_make() {
     let device = Device(key.clone(), usize::MAX);
     assert_eq!(sign(Signer::new(&device)), sign(key.signing().deterministic()));
     assert!(matches!(Signer::new(&device).deterministic().sign("m"), Err(Error::Holder(_))));
-    assert_eq!(key.sign_mus(&[], &mut [0]), Err(Error::BufferLength { expected: 0, actual: 1 }));
+    assert_eq!(
+        key.sign_mu_batch_into(&[], &mut [0]),
+        Err(Error::BufferLength { expected: 0, actual: 1 })
+    );
 }
 
 #[test]

@@ -2,20 +2,12 @@
 
 mod common;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use common::{rng, vectors};
+use common::{fixture, ours, rng, vectors};
 use lattisign::keyfile::{Container, Form, Kdf, KeyFile, KeyFileError, MAX_FILE_LEN, Reader};
 use lattisign::{Algorithm, Error, Mu, Prehash, Signature, SigningKey, VerifyingKey};
 use rand::RngExt;
-
-fn ours() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/keyforms")
-}
-
-fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(ours().join("ml-dsa-44").join(name)).unwrap()
-}
 
 fn text(name: &str) -> String {
     String::from_utf8(fixture(name)).unwrap()
@@ -450,45 +442,4 @@ fn another_key_never_stands_in_for_a_certificates_own() {
     assert_eq!(std::mem::replace(&mut leaf[key + 16], 20), 17);
     let leaf = pkcs8::Document::try_from(leaf).unwrap().to_pem("CERTIFICATE", Default::default());
     assert!(refusal(leaf.unwrap() + &text("cert.pem")).contains("an SLH-DSA key"));
-}
-
-#[test]
-fn a_batch_and_a_cloned_hasher_give_openssls_mu() {
-    let public = VerifyingKey::load(&fixture("pub.pem")).unwrap();
-    let message = std::fs::read(ours().join("message.txt")).unwrap();
-    let verifier = public.verifying().context("release-v1").unwrap();
-    let mus = verifier.mu_batch((0..20).map(|i| if i == 13 { &message[..] } else { b"other" }));
-    assert!(
-        mus.iter()
-            .map(|mu| mu.as_bytes()[..] == fixture("mu-ctx.bin"))
-            .eq((0..20).map(|i| i == 13))
-    );
-
-    let hashed = public.verifying().prehash(Prehash::Sha512).unwrap();
-    for (verifier, signature) in
-        [(verifier, "sig-det-ctx.bin"), (hashed, "sig-det-hashmldsa-sha512.bin")]
-    {
-        let mut first = verifier.hasher();
-        first.update(&message[..5]);
-        let mut second = first.clone();
-        first.update("something else");
-        second.update(&message[5..]);
-        assert_eq!(verifier.verify_mu(&second.finish(), fixture(signature)), Ok(()));
-        assert_eq!(
-            verifier.verify_mu(&first.finish(), fixture(signature)),
-            Err(Error::InvalidSignature)
-        );
-    }
-}
-
-#[test]
-fn errors_have_kinds() {
-    use lattisign::ErrorKind;
-
-    let kind = |name| SigningKey::load(&fixture(name)).unwrap_err().kind();
-    assert_eq!(kind("enc-both-pbkdf2-aes256.der"), ErrorKind::Passphrase);
-    assert_eq!(kind("pub.pem"), ErrorKind::Key);
-    let public = VerifyingKey::load(&fixture("pub.pem")).unwrap();
-    assert_eq!(public.verify("m", "short").unwrap_err().kind(), ErrorKind::InvalidSignature);
-    assert_eq!(public.verifying().context([0; 256]).unwrap_err().kind(), ErrorKind::Argument);
 }

@@ -4,9 +4,9 @@ mod common;
 
 use std::convert::Infallible;
 
-use common::{Other, SEED, backends, keys_of, random_bytes, rng};
+use common::{Other, SEED, backends, fixture, keys_of, ours, random_bytes, rng};
 use fips204::pre_hash as oid;
-use lattisign::{Algorithm, Prehash, internals};
+use lattisign::{Algorithm, Error, Prehash, VerifyingKey, internals};
 use rand::RngExt;
 use sha2::Digest;
 use shake::ExtendableOutput;
@@ -152,5 +152,34 @@ fn a_stream_gives_the_pure_signature() {
         let mut hasher = key.verifying_key().verifying().context([7; 255]).unwrap().hasher();
         std::io::copy(&mut &message[..], &mut hasher).unwrap();
         assert_eq!(*key.signing().deterministic().sign_mu(&hasher.finish()).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_batch_and_a_cloned_hasher_give_openssls_mu() {
+    let public = VerifyingKey::load(&fixture("pub.pem")).unwrap();
+    let message = std::fs::read(ours().join("message.txt")).unwrap();
+    let verifier = public.verifying().context("release-v1").unwrap();
+    let mus = verifier.mu_batch((0..20).map(|i| if i == 13 { &message[..] } else { b"other" }));
+    assert!(
+        mus.iter()
+            .map(|mu| mu.as_bytes()[..] == fixture("mu-ctx.bin"))
+            .eq((0..20).map(|i| i == 13))
+    );
+
+    let hashed = public.verifying().prehash(Prehash::Sha512).unwrap();
+    for (verifier, signature) in
+        [(verifier, "sig-det-ctx.bin"), (hashed, "sig-det-hashmldsa-sha512.bin")]
+    {
+        let mut first = verifier.hasher();
+        first.update(&message[..5]);
+        let mut second = first.clone();
+        first.update("something else");
+        second.update(&message[5..]);
+        assert_eq!(verifier.verify_mu(&second.finish(), fixture(signature)), Ok(()));
+        assert_eq!(
+            verifier.verify_mu(&first.finish(), fixture(signature)),
+            Err(Error::InvalidSignature)
+        );
     }
 }

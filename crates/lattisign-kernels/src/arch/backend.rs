@@ -7,6 +7,9 @@ use super::portable::Portable;
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
 
+/// The most Keccak states that any back end runs side by side.
+pub const MAX_LANES: usize = 16;
+
 /// A set of vector instructions that this CPU is known to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Backend(Token);
@@ -129,7 +132,7 @@ impl Backend {
     pub fn keccak_group(self) -> usize {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
-            Token::Avx2(_) => crate::MAX_LANES,
+            Token::Avx2(_) => MAX_LANES,
             _ => self.keccak_lanes(),
         }
     }

@@ -1,8 +1,5 @@
 //! What SHAKE needs of Keccak states that run side by side, however they are laid out.
 
-/// The most states in any group.
-pub const MAX_LANES: usize = 16;
-
 /// States, one to a lane. Rows are the bytes of consecutive lanes: one row for lane `first`, or
 /// several from lane 0 on.
 pub(crate) trait Group {

@@ -2,8 +2,9 @@
 
 use core::ops::Range;
 
+use crate::MAX_LANES;
 use crate::arch::backend::Backend;
-use crate::keccak::group::{Group, MAX_LANES};
+use crate::keccak::group::Group;
 use crate::keccak::shake::{Job, Lane, PAD_FIRST, PAD_LAST, RATE_256};
 use crate::keccak::states::{LANES, States};
 use crate::wiped::Wiped;

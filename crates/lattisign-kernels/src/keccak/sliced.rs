@@ -7,9 +7,10 @@
 use core::hint::black_box;
 use core::sync::atomic::{Ordering, compiler_fence};
 
+use crate::MAX_LANES;
 use crate::arch::avx2::{Avx2, I32x8};
 use crate::arch::lanes::{Ints, Simd, unroll};
-use crate::keccak::group::{Group, MAX_LANES};
+use crate::keccak::group::Group;
 use crate::keccak::states::{RHO, ROUND_CONSTANTS};
 use crate::secret::wipe;
 

@@ -174,7 +174,11 @@ impl SignMu for RemoteKey {
         self.versions[&self.version].clone()
     }
 
-    fn sign_mus(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<(), lattisign::Error> {
+    fn sign_mu_batch_into(
+        &self,
+        mus: &[Mu],
+        signatures: &mut [u8],
+    ) -> Result<(), lattisign::Error> {
         let len = self.verifying_key().algorithm().signature_len();
         let expected = mus.len() * len;
         if signatures.len() != expected {

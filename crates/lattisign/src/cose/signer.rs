@@ -19,7 +19,7 @@ pub struct Signer<'a> {
 }
 
 impl<'a> Signer<'a> {
-    /// `signer` brings the key, the randomness and the threads. It must have no context and no pre-hash.
+    /// `signer` brings the key, the threads and the randomness, which without `std` is the caller's. It must have no context and no pre-hash.
     pub fn new(signer: crate::Signer<'a>) -> Result<Self, Error> {
         let public =
             signer.key_if_pure().ok_or(Error::BadOption("COSE has no context or pre-hash"))?;

@@ -16,8 +16,8 @@ use crate::{Error, Mu, SigningKey, VerifyingKey};
 ///         self.0.verifying_key()
 ///     }
 ///
-///     fn sign_mus(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<(), Error> {
-///         self.0.sign_mus(mus, signatures)
+///     fn sign_mu_batch_into(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<(), Error> {
+///         self.0.sign_mu_batch_into(mus, signatures)
 ///     }
 /// }
 ///
@@ -32,7 +32,7 @@ pub trait SignMu: Send + Sync {
 
     /// Writes each μ's signature, end to end. `signatures` has just the room for them.
     /// [`Error::Holder`] is for failures of your own.
-    fn sign_mus(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<(), Error>;
+    fn sign_mu_batch_into(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<(), Error>;
 
     /// A key in this process takes a signer's options, and its signatures need no check.
     #[doc(hidden)]
@@ -46,7 +46,7 @@ impl SignMu for SigningKey {
         self.verifying_key()
     }
 
-    fn sign_mus(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<(), Error> {
+    fn sign_mu_batch_into(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<(), Error> {
         self.signing().fill(mus, signatures)
     }
 

@@ -210,7 +210,7 @@ impl<'a> Signer<'a> {
             return Err(Error::BadOption("a key held elsewhere cannot sign deterministically"));
         }
         if !mus.is_empty() {
-            holder.sign_mus(mus, buffer).inspect_err(|_| buffer.fill(0))?;
+            holder.sign_mu_batch_into(mus, buffer).inspect_err(|_| buffer.fill(0))?;
         }
         let wrong = |_| Error::Holder("the key's holder gave a signature that is not valid".into());
         check_for_faults(self.key.public(), mus, buffer, self.threads).map_err(wrong)

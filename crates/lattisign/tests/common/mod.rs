@@ -101,3 +101,13 @@ impl Other {
         })
     }
 }
+
+/// The folder of keys and signatures that OpenSSL wrote.
+pub fn ours() -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/keyforms")
+}
+
+/// One of those, at ML-DSA-44.
+pub fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(ours().join("ml-dsa-44").join(name)).unwrap()
+}

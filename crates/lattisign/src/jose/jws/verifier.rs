@@ -112,7 +112,10 @@ impl<'a> Verifier<'a> {
     fn blame(&self, token: &Token) -> Error {
         let Keys::Set(directory) = &self.keys else { return Error::InvalidSignature };
         match token.kid() {
-            Ok(Some(kid)) if directory.named(&kid).next().is_none() => unknown_kid(&kid),
+            Ok(Some(kid)) if directory.named(&kid).next().is_none() => refuse(&format!(
+                "its signature is not valid under any key, and {}",
+                unknown_kid(&kid)
+            )),
             _ => Error::InvalidSignature,
         }
     }
@@ -133,8 +136,8 @@ impl<'a> Verifier<'a> {
     }
 }
 
-fn unknown_kid(kid: &str) -> Error {
-    refuse(&format!("its \"kid\" is {}, which is not in the set of keys", quoted(kid)))
+fn unknown_kid(kid: &str) -> String {
+    format!("its \"kid\" is {}, which is not in the set of keys", quoted(kid))
 }
 
 /// The keys that a token may be under.
@@ -178,7 +181,7 @@ impl<'a> Directory<'a> {
         } else if !self.thumbprints.is_empty() {
             Ok(Choice::Unnamed)
         } else {
-            Err(unknown_kid(&kid))
+            Err(refuse(&unknown_kid(&kid)))
         }
     }
 
