@@ -188,6 +188,14 @@ def test_a_folder_is_issued_once(certify, lattisign):
     assert [one.subject.rfc4514_string() for one in issued] == [f"CN={index}" for index in range(20)] * 2
     assert len({one.serial_number for one in issued}) == 40
     assert issued[-1].not_valid_after_utc == load("ca").not_valid_after_utc
+    for options, warning in [
+        ("", b"20 files, whose"),
+        ("-o all.crt", None),
+        ("-o all.crt", b"1 file, whose"),
+    ]:
+        command = [os.environ["LATTISIGN"], *f"{ISSUE} --profile client --force {options} in".split()]
+        said = subprocess.run(command, capture_output=True, check=True).stderr
+        assert warning in said if warning else not said
 
 
 def test_an_unfit_issuer_signs_nothing(certify, lattisign):
@@ -315,6 +323,30 @@ def test_revoking(certify, lattisign, openssl):
     assert b"went stale" in lattisign(f"{VERIFY} --crl all.crl --at {later} c.crt", code=1)
     lattisign("cert crl -k root.key --issuer root.crt --previous root.crl --revoke ca.crt -o root.crl")
     assert b"CN=ca: it was revoked" in lattisign(f"{VERIFY} --crl all.crl --crl root.crl c.crt", code=1)
+
+
+def test_a_good_leaf_does_not_vouch_for_a_stranger_before_it(certify, lattisign, monkeypatch):
+    Path("a.csr").write_bytes(request("a").public_bytes(PEM))
+    lattisign(f"{ISSUE} --profile client a.csr")
+    lattisign("keygen -o stranger.key")
+    lattisign("cert root -k stranger.key --subject Stranger -o stranger.crt")
+    for parts, code in [("ca a", 0), ("a stranger", 0), ("stranger a", 1)]:
+        join("both.pem", *(f"{part}.crt" for part in parts.split()))
+        monkeypatch.setenv("BOTH", Path("both.pem").read_text())
+        assert (b"first in the file" in lattisign(f"{VERIFY} env:BOTH", code=code)) == bool(code)
+
+
+def test_a_plain_name_is_a_common_name_and_any_other_subject_is_whole(certify, lattisign):
+    lattisign("keygen -o d.key")
+    for index, subject in enumerate(["CN=a,O=One", "CN=a,O=Two", "CN=ab,O=One"]):
+        lattisign(f"cert request -k d.key --subject {subject} -o {index}.csr")
+    lattisign(f"{ISSUE} --profile client -o all.crt 0.csr 1.csr 2.csr")
+    for name, subjects in [("a", ["CN=a,O=One", "CN=a,O=Two"]), ("CN=a,O=Two", ["CN=a,O=Two"])]:
+        report = json.loads(lattisign(f"{CRL} --revoke-subject {name} --among all.crt --json -o {name}.crl"))
+        assert sorted(one["subject"] for one in report["results"]) == subjects
+    assert b"no certificate" in lattisign(f"{CRL} --revoke-subject CN=a --among all.crt", code=2)
+    said = lattisign("cert verify --trust ca.crt --crl CN=a,O=Two.crl all.crt", code=1)
+    assert b"the first is CN=a,O=Two in all.crt" in said.splitlines()[-1]
 
 
 def test_one_device_of_a_fleet_is_revoked_by_name(certify, lattisign):

@@ -54,7 +54,8 @@ def test_a_key_is_made_rotated_and_retired(vault, lattisign):
     assert versions("key rotate vault://new") == [2, 1]
     assert versions("key retire --below 2 vault://new") == [2]
     lattisign("key retire --below 3 vault://new", code=2)
-    assert versions("key retire --below 1 vault://new") == versions("key inspect vault://new") == [2, 1]
+    assert versions("key retire --below 1 vault://new") == versions("key inspect vault://new") == [2]
+    assert versions("key rotate vault://new") == [3, 2]
     lattisign("key convert vault://new --to jwks -o set.json")
     assert versions("key inspect set.json") == [None, None]
     for command, words in [
@@ -252,6 +253,7 @@ def test_a_key_of_another_type_is_named(point_at, lattisign):
     with mock_server(Transit(kind="ed25519")) as mock:
         point_at(mock.url)
         assert b'"ed25519", and not ML-DSA' in lattisign("sign -k vault://k message", code=2)
+        assert b"the key exists" in lattisign("keygen -o vault://k", code=2)
 
 
 def test_a_key_in_a_variable(lattisign, openssl, monkeypatch):

@@ -1,7 +1,7 @@
 """Sealing a Parquet dataset in a log, verifying it, and proving its rows."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,9 @@ from typing import Any
 import pyarrow as pa
 
 from . import _shadowing
-from ._copying import batches
-from ._dataset import Dataset, Location, open_parquet
+from ._comparing import Failure, compare
+from ._dataset import Dataset, Location
+from ._digesting import digest_file
 from ._native import (
     Checkpoint,
     InvalidSignature,
@@ -20,13 +21,10 @@ from ._native import (
     Proof,
     Reader,
     VerifierKey,
-    differing_runs,
     digest_rows,
 )
 from ._seals import DIGEST_LEN, Seal, file_descriptor, seal_descriptor
 from ._tasks import in_waves
-
-_Failure = tuple[str, range | None, str]
 
 
 class InvalidDataset(InvalidSignature):
@@ -35,17 +33,17 @@ class InvalidDataset(InvalidSignature):
     `rows` is a range of rows that are "changed", "missing" or "extra". They count from 0 in the file as it is,
     but missing ones in the file as it was sealed. `rows` is None for a whole file that is "missing", "extra",
     "changed" so that no row is left to line the others up by, or "unreadable: " with the reason. It is None too for
-    a file that is "indexed": pandas has stored its index there as a new column, without which the rows are compared.
+    a file that is "widened": it has gained pandas' index or a partition as a column, without which the rows are compared.
     """
 
-    def __init__(self, failures: list[_Failure]) -> None:
+    def __init__(self, failures: list[Failure]) -> None:
         super().__init__(failures)
         self.failures = failures
 
     def __str__(self) -> str:
         name, rows, how = self.failures[0]
-        if how == "indexed":
-            first = f"{name!r} has gained pandas' index as a column"
+        if how == "widened":
+            first = f"{name!r} has gained pandas' index or a partition as a column"
         elif rows is None:
             first = f"{name!r} is {how}"
         elif len(rows) == 1:
@@ -86,7 +84,7 @@ def seal_parquet(
         if writer.digests:
             raise ValueError("a log of digests cannot keep the files' names: use an ordinary log")
         start = writer._stage([])
-        for name, digests in in_waves(partial(_digest_file, dataset.filesystem, chosen), dataset.files):
+        for name, digests in in_waves(partial(digest_file, dataset.filesystem, chosen), dataset.files):
             rows = len(digests) // DIGEST_LEN
             writer._stage([file_descriptor(name, rows)])
             writer._stage(pa.Array.from_buffers(pa.binary(DIGEST_LEN), rows, [None, pa.py_buffer(digests)]))
@@ -99,17 +97,8 @@ def verify_sealed_parquet(source: Location, reader: Reader, *, seal: int | None 
     `seal` is what `seal_parquet` returned. The default is the log's latest.
     """
     sealed = Seal(reader, seal)
-    dataset = _checked(source)
-    failures: list[_Failure] = [(name, None, "missing") for name in sealed.files.keys() - dataset.files]
-    failures += [(name, None, "extra") for name in dataset.files.keys() - sealed.files]
-    shared = {name: path for name, path in dataset.files.items() if name in sealed.files}
-    for name, found in in_waves(partial(_digests_or_fault, dataset.filesystem, sealed.columns), shared):
-        if isinstance(found, str):
-            failures.append((name, None, f"unreadable: {found}"))
-        else:
-            failures += _compare(dataset, sealed, name, found)
-    if failures:
-        raise InvalidDataset(sorted(failures, key=lambda failure: failure[0]))
+    if failures := compare(_checked(source), sealed):
+        raise InvalidDataset(failures)
     return sum(map(len, sealed.files.values()))
 
 
@@ -150,63 +139,3 @@ def _checked(source: Location) -> Dataset:
         for column in summary.file.schema_arrow.names:
             _shadowing.require_unshadowed(summary.file, summary.path, column)
     return dataset
-
-
-def _digest_file(filesystem: Any, columns: list[str] | None, name: str, path: str) -> bytes:
-    with open_parquet(filesystem, path) as (_, file):
-        covered = columns or file.schema_arrow.names
-        for column in covered:
-            _shadowing.require_column(file, name, column)
-            _shadowing.require_unshadowed(file, name, column)
-            # The folders within the dataset are sealed, as part of the name.
-            _shadowing.require_no_partition(path.removesuffix(name), column)
-        # pyarrow takes "a.b" to ask for a member of the struct "a" too.
-        digests = b"".join(digest_rows(batch.select(covered)) for batch in batches(file, columns))
-        for column in covered:
-            _shadowing.require_row_count(file, name, column, len(digests) // DIGEST_LEN)
-    return digests
-
-
-def _digests_or_fault(filesystem: Any, columns: list[str] | None, name: str, path: str) -> bytes | str:
-    try:
-        return _digest_file(filesystem, columns, name, path)
-    except MemoryError:
-        # pyarrow's is an ArrowException too, and no fault of the file.
-        raise
-    except (OSError, TypeError, ValueError, pa.ArrowException) as error:
-        return str(error)
-
-
-def _compare(dataset: Dataset, seal: Seal, name: str, found: bytes) -> list[_Failure]:
-    sealed = seal.digests(name)
-    if sealed == found:
-        return []
-    runs = differing_runs(sealed, found)
-    if not _share_no_row(runs, sealed, found):
-        return list(_differences(name, runs))
-    if seal.columns is None and (bare := _digests_without_index(dataset, name)):
-        bare_runs = differing_runs(sealed, bare)
-        if not _share_no_row(bare_runs, sealed, bare):
-            return [(name, None, "indexed"), *_differences(name, bare_runs)]
-    return list(_differences(name, runs)) if len(sealed) == len(found) else [(name, None, "changed")]
-
-
-def _share_no_row(runs: list[list[int]], sealed: bytes, found: bytes) -> bool:
-    return bool(sealed and found) and runs == [[0, len(sealed) // DIGEST_LEN, 0, len(found) // DIGEST_LEN]]
-
-
-def _digests_without_index(dataset: Dataset, name: str) -> bytes | None:
-    """pandas stores its index as a column once a row has been dropped, and that changes every row's digest."""
-    path = dataset.files[name]
-    with open_parquet(dataset.filesystem, path) as (_, file):
-        names = file.schema_arrow.names
-    others = [column for column in names if not column.startswith("__index_level_")]
-    return _digest_file(dataset.filesystem, others, name, path) if 0 < len(others) < len(names) else None
-
-
-def _differences(name: str, differing: list[list[int]]) -> Iterator[_Failure]:
-    for old_start, old_stop, new_start, new_stop in differing:
-        old = range(old_start, old_stop)
-        new = range(new_start, new_stop)
-        runs = {"changed": new[: len(old)], "missing": old[len(new) :], "extra": new[len(old) :]}
-        yield from ((name, rows, how) for how, rows in runs.items() if rows)

@@ -12,7 +12,8 @@ import pyarrow as pa
 def require_column(file: Any, name: str, column: str) -> None:
     count = file.schema_arrow.names.count(column)
     if not count:
-        raise ValueError(f"{name!r} has no column {column!r}")
+        hint = ": it is a partition, which only the folder's name holds" if partitions(name, column) else ""
+        raise ValueError(f"{name!r} has no column {column!r}{hint}")
     if count > 1:
         raise ValueError(f"{name!r} has {count} columns {column!r}")
 
@@ -39,13 +40,13 @@ def require_row_count(file: Any, name: str, column: str, rows: int) -> None:
 
 def require_matching_partitions(path: str, column: str, values: Any) -> None:
     """Polars and DuckDB take a folder `column=value`, even one above the dataset, over the file's column."""
-    for folder, value in _partitions(path, column):
+    for folder, value in partitions(path, column):
         if any(cell != value for cell in values.cast(pa.large_binary()).drop_null().unique().to_pylist()):
             raise ValueError(_overridden(folder, path, column))
 
 
 def require_no_partition(path: str, column: str) -> None:
-    for folder, _ in _partitions(path, column):
+    for folder, _ in partitions(path, column):
         raise ValueError(_overridden(folder, path, column))
 
 
@@ -53,7 +54,7 @@ def _overridden(folder: str, path: str, column: str) -> str:
     return f"some readers take column {column!r} of {path!r} from the folder's name {folder!r}: rename it"
 
 
-def _partitions(path: str, column: str) -> list[tuple[str, bytes]]:
+def partitions(path: str, column: str) -> list[tuple[str, bytes]]:
     folders = ((folder, *folder.partition("=")) for folder in re.split(r"[/\\]", path)[:-1])
     return [
         (folder, unquote_to_bytes(value))

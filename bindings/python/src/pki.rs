@@ -102,12 +102,13 @@ impl Trust {
         host: Option<&str>,
     ) -> PyResult<Vec<Vec<u8>>> {
         let all = Certificate::load_all(&*certificate.read(MAX_FILE_LEN)?).map_err(invalid)?;
-        let (trust, subjects) = self.0.for_file(all);
-        if subjects.iter().filter(|subject| !subject.is_ca()).count() > 1 {
+        if all.iter().filter(|one| !one.is_ca()).count() > 1 {
             return Err(PyValueError::new_err("it holds several leaves: verify each alone"));
         }
+        let trust = lattisign_pki::Trust::clone(&self.0);
         let trust = host.into_iter().try_fold(trust, lattisign_pki::Trust::host).or_raise()?;
-        let path = py.detach(|| trust.verify(&subjects[0])).map_err(invalid)?;
+        let (_, verdict) = py.detach(|| trust.verify_file(all)).swap_remove(0);
+        let path = verdict.map_err(invalid)?;
         Ok(path.iter().map(|link| link.to_pem().into()).collect())
     }
 }

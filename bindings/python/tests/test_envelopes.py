@@ -50,6 +50,8 @@ def test_verifying_and_revoking(ca, key):
     assert trust.verify(ca[1] + kept) == [kept, ca[1]]
     with pytest.raises(InvalidSignature, match="revoked"):
         trust.verify(ca[1] + lost)
+    with pytest.raises(InvalidSignature, match="first in the file"):
+        trust.verify(pki.root(SigningKey.generate(), "Stranger") + kept)
     with pytest.raises(ValueError, match="several leaves"):
         trust.verify(kept + lost)
     assert len(x509.load_pem_x509_crl(pki.revoke(*ca, lost + ca[1], previous=None))) == 1

@@ -110,3 +110,14 @@ fn a_set_may_outgrow_a_key_file() {
     dir.run("verify -k large.jwks m").ok();
     dir.pipe(large.as_bytes(), "verify -k - --kid k m").ok();
 }
+
+#[test]
+fn a_set_that_holds_a_private_key_is_not_called_public() {
+    let dir = rotated();
+    let private = dir.run("key convert new.key --to jwk").ok().json();
+    let public = dir.run("key convert k.pub --to public-jwk").ok().json();
+    dir.write("mixed.jwks", json!({ "keys": [public, private] }).to_string());
+    dir.run("key inspect mixed.jwks").exits(0, "ML-DSA-65 private key");
+    let keys = &dir.run("key inspect --json mixed.jwks").ok().json()["keys"];
+    assert_eq!([&keys[0]["private"], &keys[1]["private"]], [false, true]);
+}

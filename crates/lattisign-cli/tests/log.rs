@@ -157,23 +157,21 @@ fn rotated_files_say_which_records_they_cover() {
         dir.run(&format!("log verify -k a.pub {} a", options.replace('@', "--records ")))
     };
     verify("@2 @1.gz @none @0").exits(0, "records 0 to 899; not yet logged: 5 more lines");
-    verify("@1.gz @0").exits(
-        1,
-        "records 0 to 299; add --rotated for older files, or if rotation deleted them, --from 300",
-    );
+    verify("@1.gz @0").exits(1, "records 0 to 299; if rotation deleted them, add --from 300");
     for from in ["300", "auto"] {
         verify(&format!("@1.gz @0 --from {from}"))
             .exits(0, "records 300 to 899; nothing was compared with records 0 to 299");
     }
     verify("@2 @1.gz @0 --from 300").exits(1, "start at record 0");
     verify("@0 @1.gz @2").exits(1, "oldest first");
-    verify("@2 @0 --from auto").exits(1, "0, line 1: a line was removed here: record 300");
+    verify("@2 @0 --from auto")
+        .exits(1, "0, line 1: one or more lines were removed here, from record 300");
     verify("@none --from auto").exits(1, "the end was removed");
     verify("@k.pub --from auto").exits(1, "no record of the log");
     verify("@0 --from 900").exits(2, "there is no record 900");
     dir.write("cut.gz", &packed[..packed.len() / 2]);
     verify("@2 @cut.gz @0").exits(2, "cannot read cut.gz");
-    dir.run("log append -k a.key a 1.gz").exits(2, "unpack it first");
+    dir.pipe(&packed, "log append -k a.key a").exits(2, "unpack it first");
     assert_eq!(verify("--json").ok().json()["size"], 900);
 }
 

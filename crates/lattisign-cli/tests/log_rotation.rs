@@ -36,6 +36,12 @@ fn rotated_files_are_found_oldest_first() {
     dir.run(&format!("{VERIFY} a")).exits(1, "add --rotated");
     dir.run(&format!("{VERIFY} --rotated a")).exits(0, "match records 0 to 3");
 
+    dir.run("log append -k a.key a app.log").exits(2, "would be logged twice");
+
+    std::fs::rename(dir.path("app.log"), dir.path("app.log.0")).unwrap();
+    dir.run(&format!("{VERIFY} --rotated a")).exits(0, "match records 0 to 3");
+    dir.run("log verify -k a.pub --records other.log --rotated a").exits(2, "other.log");
+
     dir.write("app.log.1", "C\n");
     let report = dir.run(&format!("{VERIFY} --rotated --json a")).exits(1, "");
     assert_eq!(report.failed("path"), json!(["app.log.1"]));
@@ -56,6 +62,42 @@ fn a_timers_job_fails_if_its_file_is_mistyped_or_edited() {
 }
 
 #[test]
+fn files_from_before_the_log_are_passed_over_but_no_later_one() {
+    let dir = new_log("");
+    dir.write("app.log.1", "old\n").write("app.log", "a\nb\n").run(FOLLOW).ok();
+    dir.run(&format!("{VERIFY} --rotated a")).exits(0, "app.log.1 is not checked");
+    dir.write("app.log.2", "old\n").write("app.log.1", "a\nb\n").write("app.log", "c\n");
+    dir.run(FOLLOW).ok();
+    for options in ["", "--from auto "] {
+        let run = dir.run(&format!("{VERIFY} --rotated {options}a"));
+        run.exits(0, "app.log.2 is not checked").exits(0, "match records 0 to 2");
+    }
+    let named = "log verify -k a.pub --rotated --records app.log.1 --records app.log a";
+    dir.run(named).exits(0, "match records 0 to 2");
+    dir.write("app.log.1", "A\nb\n").run(&format!("{VERIFY} --rotated a")).exits(1, "FAILED");
+}
+
+#[test]
+fn a_timers_job_passes_over_an_empty_start_and_anothers_files() {
+    let dir = new_log("");
+    dir.write("app.log", "").run(FOLLOW).exits(0, "Logged nothing");
+    std::fs::rename(dir.write("app.log", "a\n").path("app.log"), dir.path("app.log.1")).unwrap();
+    dir.run(FOLLOW).exits(0, "record 0");
+    dir.write("app_ssl.log.1.xz", "another's").write("app.log", "b\n");
+    dir.run(FOLLOW).exits(0, "record 1");
+}
+
+#[test]
+fn a_damaged_gzip_file_adds_nothing() {
+    let dir = new_log("");
+    let mut packed = gzipped(&"a line\n".repeat(1 << 20));
+    let checksum = packed.len() - 8;
+    packed[checksum] ^= 1;
+    dir.write("old.gz", packed).run("log append -k a.key a old.gz").exits(2, "cannot read old.gz");
+    dir.pipe(b"first\n", "log append -k a.key a").exits(0, "record 0");
+}
+
+#[test]
 fn a_record_is_proved_by_its_text() {
     for options in ["", "--digests "] {
         let dir = new_log(options);
@@ -65,7 +107,7 @@ fn a_record_is_proved_by_its_text() {
         prove("three\r\n").exits(0, "the proof of record 2 ");
         dir.run(&format!("log check {options}-k a.pub --proof proof record")).ok();
         prove("two").exits(0, "2 times, first as record 1");
-        prove("tw").exits(1, "the log has no such record");
+        prove("tw").exits(1, "no such record; give the whole line");
         prove("one\ntwo\n").exits(1, "several lines");
         let report = dir.run(&format!("log check {options}-k a.pub --proof proof --json record"));
         assert_eq!(report.failed("valid"), json!([false]));

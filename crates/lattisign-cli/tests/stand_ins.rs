@@ -141,6 +141,8 @@ fn a_detached_token() {
     assert_eq!(dir.run("jws verify -k k.pub --payload m token").ok().stdout, b"");
     dir.run("jws verify -k k.pub --payload other token").exits(1, "is not valid");
     dir.run("jws verify -k k.pub token").exits(1, "if it is detached give --payload");
+    let elided = dir.write("elided", "eyJhbGci...").run("jws verify -k k.pub --json elided");
+    assert!(!elided.failed("reason").to_string().contains("--payload"));
     dir.run("verify -k k.pub -s token m").exits(1, "holds a token");
     dir.write("whole", format!("{signed}.{signature}"));
     dir.run("jws verify -k k.pub --payload other whole").exits(1, "a payload of its own");

@@ -32,7 +32,7 @@ fn a_holder_is_asked_for_the_signatures_that_a_local_key_would_make() {
     let key = key();
     let device = Device(key.clone(), usize::MAX);
     assert_eq!(sign(Signer::new(&device)), sign(key.signing().deterministic()));
-    assert!(matches!(Signer::new(&device).deterministic().sign("m"), Err(Error::Holder(_))));
+    assert!(matches!(Signer::new(&device).deterministic().sign("m"), Err(Error::BadOption(_))));
     assert_eq!(
         key.sign_mu_batch_into(&[], &mut [0]),
         Err(Error::BufferLength { expected: 0, actual: 1 })

@@ -112,7 +112,7 @@ fn a_kid_picks_its_key_and_no_other() {
         assert_eq!(verifier.verify(&cases[index].0).unwrap(), b"hi");
     }
     assert!(verifier.verify(&cases[0].0).unwrap_err().to_string().contains("not in the set"));
-    assert_eq!(verifier.verify(&cases[9].0), Err(Error::InvalidSignature));
+    assert_eq!(verifier.verify(token(spring, "")), Err(Error::InvalidSignature));
     let with_end = verifier.verify(cases[2].0.clone() + "\n");
     assert!(with_end.unwrap_err().to_string().contains("a line's end"));
 }

@@ -125,10 +125,35 @@ def test_a_row_that_pandas_dropped_is_found_although_it_stored_its_index():
     write("in/a.parquet", {"v": range(100)})
     seal_anew()
     pd.read_parquet("in/a.parquet").drop(index=12).to_parquet("in/a.parquet")
-    assert failures() == [("a.parquet", None, "indexed"), ("a.parquet", range(12, 13), "missing")]
+    assert failures() == [("a.parquet", None, "widened"), ("a.parquet", range(12, 13), "missing")]
     assert prove_row(reader(), Path("a.parquet"), 12).index == 13
     write("in/a.parquet", {"v": range(99), "new": range(99)})
     assert failures() == [("a.parquet", None, "changed")]
+
+
+def test_a_row_is_found_in_a_partition_that_was_rewritten_under_a_new_name():
+    for region in "ab":
+        write(f"in/region={region}/old.parquet", {"v": range(10)})
+    seal_anew()
+    for region in "ab":
+        Path(f"in/region={region}/old.parquet").unlink()
+    write("in/region=a/new.parquet", {"v": [0, 1, 2, 4, 5, 6, 7, 8, -9], "region": ["a"] * 9})
+    write("in/region=b/new.parquet", {"v": range(10, 20)})
+    assert failures() == [
+        ("region=a/new.parquet", None, "extra"),
+        ("region=a/new.parquet", None, "widened"),
+        ("region=a/new.parquet", range(8, 9), "changed"),
+        ("region=a/old.parquet", None, "missing"),
+        ("region=a/old.parquet", range(3, 4), "missing"),
+        ("region=b/new.parquet", None, "extra"),
+        ("region=b/old.parquet", None, "missing"),
+    ]
+
+
+def test_a_partition_is_no_column_to_seal():
+    write("in/region=a/x.parquet", {"v": [1]})
+    with pytest.raises(ValueError, match="it is a partition"):
+        seal_anew(columns=["v", "region"])
 
 
 def test_each_missing_extra_or_unreadable_file_is_named():

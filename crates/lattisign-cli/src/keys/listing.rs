@@ -1,7 +1,8 @@
-//! Telling of several public keys: a JWK set's, or the live versions of a service's key.
+//! Telling of several keys: a JWK set's, or the live versions of a service's key.
 
 use anyhow::Result;
-use lattisign::{KeySet, VerifyingKey};
+use lattisign::VerifyingKey;
+use lattisign::keyfile::{Form, KeyFile};
 use lattisign_formats::words::escaped;
 use lattisign_transit::RemoteKey;
 use serde_json::json;
@@ -9,31 +10,48 @@ use serde_json::json;
 use crate::ui::report::Outcome;
 use crate::ui::terminal::{self, print};
 
-/// A key's version if it has one, the key, and its own `kid` if it has one.
-type Member<'a> = (Option<u32>, &'a VerifyingKey, Option<&'a str>);
+struct Member<'a> {
+    key: VerifyingKey,
+    is_private: bool,
+    version: Option<u32>,
+    kid: Option<&'a str>,
+}
 
-pub fn of_set(keys: &KeySet, as_json: bool) -> Result<Outcome> {
-    list(keys.iter().map(|(key, kid)| (None, key, kid)), as_json)
+pub fn of_set(files: &[KeyFile], as_json: bool) -> Result<Outcome> {
+    let members = files.iter().map(|file| Member {
+        key: file.verifying_key().clone(),
+        is_private: file.form() != Form::Public,
+        version: None,
+        kid: file.kid(),
+    });
+    list(members, as_json)
 }
 
 pub fn of_versions(key: &RemoteKey, as_json: bool) -> Result<Outcome> {
-    list(key.versions().map(|(version, key)| (Some(version), key, None)), as_json)
+    let members = key.versions().map(|(version, key)| Member {
+        key: key.clone(),
+        is_private: false,
+        version: Some(version),
+        kid: None,
+    });
+    list(members, as_json)
 }
 
 fn list<'a>(members: impl Iterator<Item = Member<'a>>, as_json: bool) -> Result<Outcome> {
     let mut entries = Vec::new();
     let mut paragraphs = Vec::new();
-    for (version, key, kid) in members {
+    for Member { key, is_private, version, kid } in members {
+        let half = if is_private { "private" } else { "public" };
         let algorithm = key.algorithm().name();
         let fingerprint = key.fingerprint();
         let kid = kid.map_or_else(|| key.thumbprint(), |kid| Ok(kid.into()))?;
         let heading = version.map(|number| format!("Version      {number}\n")).unwrap_or_default();
         paragraphs.push(format!(
-            "{heading}Holds        {algorithm} public key\nFingerprint  {fingerprint}\nJWK kid      {}\n",
+            "{heading}Holds        {algorithm} {half} key\nFingerprint  {fingerprint}\nJWK kid      {}\n",
             escaped(kid.as_bytes())
         ));
         entries.push(
-            json!({ "algorithm": algorithm, "fingerprint": fingerprint, "kid": kid, "version": version }),
+            json!({ "algorithm": algorithm, "private": is_private, "fingerprint": fingerprint, "kid": kid, "version": version }),
         );
     }
     let object = || terminal::json(&json!({ "keys": entries })) + "\n";

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use lattisign_formats::lines::Lines;
 
-use super::entries::{Batch, Entries, fitting, too_long, unpacked};
+use super::entries::{Batch, Entries, fitting, too_long, unpacked_and_checked};
 use crate::files::state::State;
 use crate::{ErrorKind, Log};
 
@@ -89,7 +89,7 @@ fn read_aside(
     let (sender, batches) = mpsc::sync_channel(1);
     let read = move || {
         // Looking for gzip's two bytes would hold back a pipe's first line, if that is empty.
-        let opened = if is_pipe { Ok(Box::new(input) as _) } else { unpacked(input) };
+        let opened = if is_pipe { Ok(Box::new(input) as _) } else { unpacked_and_checked(input) };
         let input = match opened.with_context(|| alloc::format!("cannot read {name}")) {
             Ok(input) => input,
             Err(error) => return drop(sender.send(Err(error))),

@@ -117,6 +117,13 @@ pub fn compare(
     Ok(Comparison { covered: first..size, unlogged, fault: None })
 }
 
+/// Whether a file's first line is record 0.
+pub fn starts_log(reader: &mut Reader, file: Box<dyn Read>) -> Result<bool> {
+    let files = Vec::from([(String::new(), file)]);
+    let line = Leaves::new(files, reader.tree.hasher(), reader.contents()?).next()?;
+    Ok(line.map(|line| line.leaf) == Some(leaf(reader, 0)?))
+}
+
 /// Where the log has all the first few lines of the file that `line` opens.
 fn start_of_file(reader: &mut Reader, line: Line, rest: &mut Leaves) -> Result<Option<u64>> {
     rest.look_ahead(OLDER_FILE_LINES)?;

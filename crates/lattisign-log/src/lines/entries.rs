@@ -3,7 +3,8 @@
 use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Seek};
 
 use anyhow::{Error, Result, anyhow};
 use flate2::read::MultiGzDecoder;
@@ -82,10 +83,27 @@ pub(super) fn too_long(name: &str, line: u64) -> Error {
 }
 
 /// The bytes, unpacked if they start as gzip does.
-pub(super) fn unpacked<'a>(mut reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+pub(super) fn unpacked<'a>(reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let (is_gzip, whole) = detect_gzip(reader)?;
+    Ok(if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) })
+}
+
+/// The same, but unpacked before any is read: only gzip's last bytes show whether the others are sound.
+pub(super) fn unpacked_and_checked<'a>(reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let (is_gzip, whole) = detect_gzip(reader)?;
+    Ok(if is_gzip { Box::new(spooled(MultiGzDecoder::new(whole))?) } else { Box::new(whole) })
+}
+
+/// A copy in a file that has no name.
+pub(super) fn spooled(mut reader: impl Read) -> io::Result<File> {
+    let mut copy = tempfile::tempfile()?;
+    io::copy(&mut reader, &mut copy)?;
+    copy.rewind()?;
+    Ok(copy)
+}
+
+fn detect_gzip(mut reader: impl Read) -> io::Result<(bool, impl Read)> {
     let mut start = Vec::new();
     reader.by_ref().take(2).read_to_end(&mut start)?;
-    let is_gzip = start == [0x1f, 0x8b];
-    let whole = io::Cursor::new(start).chain(reader);
-    Ok(if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) })
+    Ok((start == [0x1f, 0x8b], io::Cursor::new(start).chain(reader)))
 }

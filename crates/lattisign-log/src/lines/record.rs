@@ -52,7 +52,8 @@ impl Record {
         policy.accept(&proof.checkpoint).map_err(|error| error.at("the proof"))?;
         let verdicts = self.leaves(contents).map(|leaf| proof.include(leaf));
         let verdict = verdicts.reduce(Result::or).expect("the whole file is one reading");
-        verdict.map_err(|error| Error::invalid(format!("{error}{}", self.hint())))
+        let hint = self.hint().unwrap_or_default();
+        verdict.map_err(|error| Error::invalid(format!("{error}{hint}")))
     }
 
     /// The first place at which the log has it, and how many there are.
@@ -64,7 +65,8 @@ impl Record {
                 found.get_or_insert((index, 0)).1 += 1;
             }
         }
-        found.ok_or_else(|| Error::invalid(format!("the log has no such record{}", self.hint())))
+        let hint = self.hint().unwrap_or("; give the whole line, just as it was logged");
+        found.ok_or_else(|| Error::invalid(format!("the log has no such record{hint}")))
     }
 
     fn leaves(&self, contents: Contents) -> impl Iterator<Item = Hash> {
@@ -74,13 +76,13 @@ impl Record {
         })
     }
 
-    fn hint(&self) -> &'static str {
+    fn hint(&self) -> Option<&'static str> {
         if self.has_mark {
-            "; the file starts with a byte-order mark, and records are taken byte for byte"
+            Some("; the file starts with a byte-order mark, and records are taken byte for byte")
         } else if self.has_lines {
-            "; the file has several lines, and must hold just the one record"
+            Some("; the file has several lines, and must hold just the one record")
         } else {
-            ""
+            None
         }
     }
 }

@@ -76,13 +76,28 @@ impl Trust {
         self.verify_with(certificate, &[], usual)
     }
 
-    /// For the front ends: those of a file's certificates that are to be verified, and a trust that has
-    /// the others as their chain. They are its leaves, or its CAs if it has no leaf.
+    /// For the front ends: a verdict on each of a file's leaves, with its CAs as their chain, or on each CA if it has no leaf.
     #[doc(hidden)]
-    pub fn for_file(&self, all: Vec<Certificate>) -> (Self, Vec<Certificate>) {
+    pub fn verify_file(
+        &self,
+        all: Vec<Certificate>,
+    ) -> Vec<(Certificate, Result<Vec<Certificate>>)> {
+        let first = all.first().cloned();
         let (authorities, leaves): (Vec<_>, Vec<_>) = all.into_iter().partition(Certificate::is_ca);
         let trust = self.clone().chain(authorities.clone());
-        (trust, if leaves.is_empty() { authorities } else { leaves })
+        let subjects = if leaves.is_empty() { authorities } else { leaves };
+        let judge = |subject: Certificate| (subject.clone(), trust.verify(&subject));
+        let mut verdicts = Vec::from_iter(subjects.into_iter().map(judge));
+
+        // Whoever loads the file as a key gets the first certificate's, so a good leaf must not vouch for a stranger.
+        let is_stranger = |first: &Certificate| {
+            verdicts.iter().all(|(_, path)| path.as_ref().is_ok_and(|path| !path.contains(first)))
+        };
+        if let Some(stranger) = first.filter(is_stranger) {
+            let why = format!("{stranger}: it is first in the file, and on no leaf's path");
+            verdicts.insert(0, (stranger, Err(ErrorKind::Untrusted.because(why))));
+        }
+        verdicts
     }
 
     pub(crate) fn verify_with(

@@ -107,9 +107,14 @@ impl Certificate {
     }
 
     /// Whether its subject is this one, written as for [`Request::new`](crate::Request::new).
+    /// A plain name is a common name, which an organisation and the like may follow.
     #[doc(hidden)]
     pub fn has_subject(&self, subject: &str) -> bool {
-        name::parse(subject).is_ok_and(|subject| name::shown(&subject) == self.subject())
+        let Ok(wanted) = name::parse(subject) else { return false };
+        let is_plain = !subject.contains('=');
+        let own = self.subject();
+        let rest = own.strip_prefix(&name::shown(&wanted));
+        rest.is_some_and(|rest| rest.is_empty() || is_plain && rest.starts_with(','))
     }
 
     /// The subject's other names, of the kinds that we know.

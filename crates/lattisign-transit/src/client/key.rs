@@ -49,14 +49,19 @@ struct Signed<'a> {
     error: Option<String>,
 }
 
+/// Its error's kind is `Key` only if there is no such key.
+pub(super) fn describe(connection: &Connection, mount: &Mount, name: &Name) -> Result<Vec<u8>> {
+    connection.send(&Request {
+        path: &format!("{mount}/keys/{name}"),
+        body: None,
+        answer_limit: MAX_DESCRIPTION_LEN,
+        persistence: PERSISTENCE_AT_FIRST,
+    })
+}
+
 impl RemoteKey {
     pub(super) fn open(connection: Connection, mount: Mount, name: Name) -> Result<Self> {
-        let answer = connection.send(&Request {
-            path: &format!("{mount}/keys/{name}"),
-            body: None,
-            answer_limit: MAX_DESCRIPTION_LEN,
-            persistence: PERSISTENCE_AT_FIRST,
-        })?;
+        let answer = describe(&connection, &mount, &name)?;
         let description: Description = data(&connection, &answer)?;
         if !description.is_ml_dsa() {
             let why = format!(

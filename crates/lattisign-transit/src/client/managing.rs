@@ -6,7 +6,7 @@ use lattisign::Algorithm;
 use serde_json::{Value, json};
 
 use super::connection::{Connection, Request};
-use super::key::MAX_DESCRIPTION_LEN;
+use super::key::{MAX_DESCRIPTION_LEN, describe};
 use super::{Client, RemoteKey, split};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -14,8 +14,9 @@ use crate::error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 impl Client {
     pub fn create(&self, path: &str, algorithm: Algorithm) -> Result<RemoteKey> {
-        // Transit reports success for a key that was there before.
-        match self.key(path) {
+        let (mount, name) = split(path)?;
+        // Transit reports success for a key that was there before, whatever its type.
+        match describe(&Connection::new(self)?, &mount, &name) {
             Ok(_) => return Err(Error::new(ErrorKind::Argument, "the key exists")),
             Err(why) if why.kind() != ErrorKind::Key => return Err(why),
             Err(_) => {}
@@ -31,7 +32,11 @@ impl Client {
     }
 
     pub fn retire_below(&self, path: &str, version: u32) -> Result<RemoteKey> {
-        self.key(path)?;
+        let key = self.key(path)?;
+        // Transit would bring retired versions back, as when an old script is run again.
+        if key.versions().all(|(live, _)| live >= version) {
+            return Ok(key);
+        }
         self.change(path, "/config", json!({ "min_decryption_version": version }))
     }
 

@@ -52,10 +52,10 @@ impl<'a> Reader<'a> {
     }
 
     /// The public half of each ML-DSA key in a JWK set, or of the one key in any other file.
-    /// They collect into a [`KeySet`].
+    /// They collect into a [`KeySet`]. Each one's form still says whether the file holds its private half.
     pub fn read_all(&self, file: &(impl AsRef<[u8]> + ?Sized)) -> Result<Vec<KeyFile>, Error> {
         let file = file.as_ref();
-        let public = |key| Ok::<_, Error>(KeyFile { private: None, form: Form::Public, ..key });
+        let public = |key| Ok::<_, Error>(KeyFile { private: None, ..key });
         let finish = |key: Result<_, Error>| public(self.require_algorithm(key?)?);
         with_wiped_stack(|| match Layout::of(file, &text::narrow(file))? {
             Layout::Jwks(keys, around) => match self.read_pem_beside_jwks(around) {

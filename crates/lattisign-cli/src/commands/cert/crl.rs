@@ -9,11 +9,11 @@ use lattisign_formats::words::{counted, shown};
 use lattisign_pki::{Authority, RevocationList, RevocationReason, Serial};
 use serde_json::json;
 
-use super::{NOT_CERTIFICATES, Writing};
+use super::{Writing, certificate_files};
 use crate::commands::common::create_new_output;
+use crate::io::input;
 use crate::io::output::Output;
 use crate::io::overwrite::{is_same_file, protect};
-use crate::io::{input, sources};
 use crate::keys::certificates::{certificates, lists, shown_time};
 use crate::ui::report::{Outcome, Report};
 use crate::ui::terminal::note;
@@ -32,7 +32,7 @@ pub struct Args {
     /// Revoke the certificate with this serial
     #[arg(long, value_name = "HEX")]
     revoke_serial: Vec<Serial>,
-    /// Revoke every certificate in --among that has this subject, written as for `cert request`
+    /// Revoke every certificate in --among that has this common name, or this whole subject, such as "CN=a,O=Example"
     #[arg(long, value_name = "NAME", requires = "among")]
     revoke_subject: Vec<String>,
     /// What was issued: a folder, or a file of many
@@ -100,8 +100,7 @@ fn warn_of_loss(replaced: &Path, list: &RevocationList) {
 fn choose(args: &Args, authority: &Authority) -> Result<Chosen> {
     let mut named = certificates(&args.revoke)?;
     if !args.among.is_empty() {
-        let files = sources::find_to("search", &args.among, NOT_CERTIFICATES)?;
-        let issued = certificates(&Vec::from_iter(files.into_iter().map(|file| file.path)))?;
+        let issued = certificates(&certificate_files("search", &args.among)?)?;
         for subject in &args.revoke_subject {
             let before = named.len();
             named.extend(issued.iter().filter(|one| one.has_subject(subject)).cloned());

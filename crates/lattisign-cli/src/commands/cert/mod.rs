@@ -12,7 +12,8 @@ use anyhow::Result;
 
 use crate::commands::common::{Common, create_new_output};
 use crate::io::output::Output;
-use crate::io::sources::Skips;
+use crate::io::sources::{Skips, find_to};
+use crate::keys::origin::Origin;
 use crate::ui::report::Outcome;
 
 /// What else lies in a folder of certificates.
@@ -72,4 +73,14 @@ impl Writing {
     fn create(&self, inputs: &[PathBuf]) -> Result<Output> {
         create_new_output(self.output.as_deref(), &self.common, inputs, self.force)
     }
+}
+
+/// The variables and files named, and the certificates' files in the folders named.
+fn certificate_files(verb: &str, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let is_variable = |path: &PathBuf| matches!(Origin::of(path), Origin::Variable(_));
+    let (mut found, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(is_variable);
+    if !files.is_empty() {
+        found.extend(find_to(verb, &files, NOT_CERTIFICATES)?.into_iter().map(|file| file.path));
+    }
+    Ok(found)
 }

@@ -7,9 +7,8 @@ use lattisign_formats::words::shown;
 use lattisign_pki::{Certificate, Trust};
 use serde_json::json;
 
-use super::NOT_CERTIFICATES;
+use super::certificate_files;
 use crate::io::input;
-use crate::io::sources::{self, Source};
 use crate::keys::certificates::{self, TrustArgs};
 use crate::ui::report::{Outcome, Report, verdict};
 
@@ -37,8 +36,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let mut report = Report::new(args.json);
     let mut total = 0;
     let mut failed = 0;
+    let mut first_failure = None;
     let mut unreadable = false;
-    for Source { path: file, .. } in &sources::find_to("verify", &args.files, NOT_CERTIFICATES)? {
+    for file in &certificate_files("verify", &args.files)? {
         let findings = certificates::read(file).map(|bytes| verify_file(&trust, &bytes));
         unreadable |= findings.is_err();
         for (certificate, result) in
@@ -48,6 +48,10 @@ pub fn run(args: &Args) -> Result<Outcome> {
             failed += usize::from(result.is_err());
             let path = Vec::from_iter(result.iter().flatten().map(ToString::to_string));
             let reason = result.err();
+            if reason.is_some() && first_failure.is_none() {
+                let subject = certificate.as_ref().map(|one| format!("{} in ", one.subject()));
+                first_failure = Some(subject.unwrap_or_default() + &shown(file));
+            }
             let line = match &reason {
                 Some(why) => format!("{}: FAILED: {why}", shown(file)),
                 None => format!("{}: OK: {}", shown(file), path.join(", issued by ")),
@@ -61,19 +65,19 @@ pub fn run(args: &Args) -> Result<Outcome> {
         }
         report.flush()?;
     }
-    let line = verdict(failed, total, "certificate", args.trust.scope());
+    let mut line = verdict(failed, total, "certificate", args.trust.scope());
+    // One bad line among a thousand good ones is easy to miss.
+    line.extend(first_failure.filter(|_| total > 1).map(|first| format!("; the first is {first}")));
     let outcome = if unreadable { Outcome::Error } else { Outcome::of(failed) };
     report.finish(outcome, &line, json!({ "checked": total, "failed": failed }))
 }
 
 fn verify_file(trust: &Trust, file: &[u8]) -> Vec<Finding> {
-    let (trust, subjects) = match Certificate::load_all(file) {
-        Ok(all) => trust.for_file(all),
-        Err(why) => return vec![(None, Err(why.to_string()))],
+    let finding = |(subject, path): (_, Result<_, lattisign_pki::Error>)| {
+        (Some(subject), path.map_err(|why| why.to_string()))
     };
-    let verify = |subject: Certificate| {
-        let result = trust.verify(&subject).map_err(|why| why.to_string());
-        (Some(subject), result)
-    };
-    subjects.into_iter().map(verify).collect()
+    match Certificate::load_all(file) {
+        Ok(all) => trust.verify_file(all).into_iter().map(finding).collect(),
+        Err(why) => vec![(None, Err(why.to_string()))],
+    }
 }

@@ -38,8 +38,11 @@ fn detached(verifier: &Verifier, token: &[u8], payload: &[u8]) -> Verdict {
 }
 
 fn attached((result, token): (Result<Vec<u8>, Error>, &&[u8])) -> Verdict {
-    result.map(Some).map_err(|why| match memchr::memmem::find(token, b"..") {
-        Some(_) => format!("{why}; its payload is empty, so if it is detached give --payload FILE"),
-        None => why.to_string(),
+    let parts = || Vec::from_iter(token.splitn(4, |&c| c == b'.'));
+    result.map(Some).map_err(|why| match parts()[..] {
+        [_, [], [_, ..]] => {
+            format!("{why}; its payload is empty, so if it is detached give --payload FILE")
+        }
+        _ => why.to_string(),
     })
 }

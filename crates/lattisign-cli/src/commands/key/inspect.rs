@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     {
         let files =
             Reader::new().read_all(&*bytes).map_err(|why| load::explain(&args.file, why))?;
-        return listing::of_set(&files.into_iter().collect(), args.json);
+        return listing::of_set(&files, args.json);
     }
     match Family::of(&args.file, &bytes).filter(|_| !is_dash(&args.file)) {
         Some(Family::Mlwr) => return describe_mlwr(&bytes)?.print(args.json),

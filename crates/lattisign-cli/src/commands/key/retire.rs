@@ -13,7 +13,7 @@ pub struct Args {
     /// A key in the service at VAULT_ADDR
     #[arg(value_name = "vault://NAME")]
     key: PathBuf,
-    /// The oldest version to keep. A lower number later brings versions back
+    /// The oldest version to keep. What is retired already stays so
     #[arg(long, value_name = "VERSION")]
     below: NonZeroU32,
     /// Report as JSON

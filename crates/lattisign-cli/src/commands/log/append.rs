@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use lattisign_formats::words::{cannot_read, shown};
-use lattisign_log::lines;
+use lattisign_log::lines::{self, Follower};
 
 use super::words::{conclude, records};
 use super::writer::Writer;
@@ -33,6 +33,12 @@ pub fn run(args: &Args) -> Result<Outcome> {
         false => Box::new(File::open(path).with_context(|| cannot_read(path))?),
     };
     let mut log = args.writer.open(path)?;
+    ensure!(
+        !Follower::has_followed(&mut log, path)?,
+        "the log follows a file of the same name as {}, so its lines would be logged twice: \
+         use `log follow --once`, or if this is another file, give it on standard input",
+        shown(path)
+    );
     let mut logged = 0..0;
     let result =
         lines::append(&mut log, shown(path), reader, input::len(path).is_none(), &mut logged);

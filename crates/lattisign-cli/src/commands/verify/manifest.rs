@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use lattisign_formats::context;
 use lattisign_formats::manifest::{self, Comparison, Folder, Manifest, compare_files};
 use lattisign_formats::signature::signature_path;
-use lattisign_formats::words::{counted, escaped, shown};
+use lattisign_formats::words::{MISMATCH, counted, escaped, shown};
 use serde_json::json;
 
 use super::Args;
@@ -40,8 +40,9 @@ pub fn run(args: &Args, list: &Path) -> Result<Outcome> {
     if let Some(why) = fault {
         let entry = json!({ "path": list.to_string_lossy(), "valid": false, "reason": why });
         report.add(Some(format!("{}: FAILED: {why}", shown(list))), entry);
+        let cause = if why == MISMATCH { ": it was changed, or the key is another" } else { "" };
         let line = format!(
-            "FAILED: the manifest is not validly signed, so no file was checked: it was changed, or the key is another ({})",
+            "FAILED: the manifest is not validly signed, so no file was checked{cause} ({})",
             bound.description()
         );
         return report.finish(

@@ -12,7 +12,7 @@ use lattisign_files::inode;
 use lattisign_formats::words::shown;
 
 use super::mark::{Mark, modified};
-use crate::lines::entries::unpacked;
+use crate::lines::entries::{spooled, unpacked};
 
 /// A shorter run of digits counts rotations, and a longer one is a date.
 const DATE_DIGITS: usize = 6;
@@ -35,6 +35,8 @@ pub(super) struct Member {
     pub(super) age: Age,
     /// False for such as `app.2.log`, which may as well be another program's.
     pub(super) extends_name: bool,
+    /// A rotated form that is packed in a way that we do not read.
+    is_unreadable: bool,
     pub(super) inode: u64,
     pub(super) modified: u64,
     pub(super) len: u64,
@@ -43,6 +45,7 @@ pub(super) struct Member {
 pub(super) fn list(live: &Path) -> io::Result<Vec<Member>> {
     let live_name = live.file_name().unwrap_or_default().to_string_lossy();
     let stem = live.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = &live_name[stem.len()..];
     let mut family = Vec::new();
     for entry in fs::read_dir(lattisign_files::parent(live))? {
         let file_name = entry?.file_name();
@@ -58,7 +61,8 @@ pub(super) fn list(live: &Path) -> io::Result<Vec<Member>> {
         family.push(Member {
             inode: inode(&about, || File::open(&path)),
             path,
-            age: if name == live_name { Age::Live } else { age(suffix, &live_name[stem.len()..]) },
+            age: if name == live_name { Age::Live } else { age(suffix, extension) },
+            is_unreadable: is_packed_otherwise(suffix, extension),
             extends_name: name.starts_with(&*live_name),
             modified: modified(&about),
             len: about.len(),
@@ -85,6 +89,12 @@ fn age(suffix: &str, extension: &str) -> Age {
     }
 }
 
+fn is_packed_otherwise(suffix: &str, extension: &str) -> bool {
+    let packings = [".xz", ".zst", ".bz2", ".lz4", ".zip"];
+    let bare = packings.into_iter().find_map(|packing| suffix.strip_suffix(packing));
+    bare.is_some_and(|bare| bare == extension || age(bare, extension) != Age::Unknown)
+}
+
 impl Member {
     /// Whether its name leaves no doubt that it is an older form of the live file.
     pub(super) fn is_rotated(&self) -> bool {
@@ -107,8 +117,7 @@ impl Member {
         {
             return File::open(&self.path);
         }
-        let mut plain = tempfile::tempfile()?;
-        io::copy(&mut self.read()?, &mut plain).map(|_| plain)
+        spooled(self.read()?)
     }
 
     /// Opens it if it holds the marked place. One that cannot be read does not.
@@ -137,13 +146,9 @@ pub(super) fn gap(family: &[Member], earlier: &Member, later: &Member) -> Option
     ))
 }
 
-/// A notice for each file that may have lines after the mark, and is packed in a way that we do not read.
+/// A notice for each file that may have lines after the mark, and that we cannot read.
 pub(super) fn unreadable(family: &[Member], mark: &Mark) -> impl Iterator<Item = String> {
-    let is_packed = |member: &&Member| {
-        let extension = member.path.extension().unwrap_or_default();
-        ["xz", "zst", "bz2", "lz4", "zip"].iter().any(|packed| extension == *packed)
-    };
-    family.iter().filter(is_packed).filter(|member| member.modified >= mark.modified).map(
+    family.iter().filter(|member| member.is_unreadable && member.modified >= mark.modified).map(
         |member| format!("{} is passed over, since only gzip can be unpacked", shown(&member.path)),
     )
 }

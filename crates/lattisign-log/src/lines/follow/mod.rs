@@ -38,6 +38,7 @@ pub struct Follower {
     previous: Option<Place>,
     /// The files, when they last had nothing more to give.
     exhausted: Vec<Member>,
+    is_resumed: bool,
     /// What the user must be told: doubts about lines lost or doubled.
     pub notices: Vec<String>,
     /// Whether one of those was of a file that is missing, edited or unreadable.
@@ -62,11 +63,12 @@ impl Follower {
             current: Place::lost(Mark::start(0, newest.max().unwrap_or(0))),
             previous: None,
             exhausted: Vec::new(),
+            is_resumed: name == hashed_name(live),
             notices: Vec::new(),
             has_gap: false,
         };
         match marks.next().flatten() {
-            Some(mark) if name == hashed_name(live) => {
+            Some(mark) if follower.is_resumed => {
                 follower.resume(&family, mark, marks.next().flatten())
             }
             Some(mark) if mark.offset > 0 => ensure!(
@@ -84,9 +86,17 @@ impl Follower {
         Ok(follower)
     }
 
-    /// Whether it has logged a line of this file, now or in an earlier run.
+    /// Whether the log has lines from following a file of this name.
+    pub fn has_followed(log: &mut Log, live: &Path) -> Result<bool> {
+        let (_, bookmark) = log.staged()?;
+        let mut words = bookmark.split(' ');
+        let is_named = words.next() == Some(&hashed_name(live));
+        Ok(is_named && words.filter_map(Mark::parse).any(|mark| mark.offset > 0))
+    }
+
+    /// Whether an earlier run has followed this file, or logged some of its lines.
     pub fn has_begun(&self) -> bool {
-        self.current.mark.offset > 0
+        self.is_resumed || self.current.mark.offset > 0
     }
 
     /// Stages the lines that have arrived, and returns whether more may be waiting.

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Context, Result, ensure};
 use lattisign_files::{Staged, commit, create_folder};
-use lattisign_formats::words::{cannot_write, shown, unwritable};
+use lattisign_formats::words::{cannot_write, counted, shown, unwritable};
 
 use super::Args;
 use crate::commands::common::{create_new_output, inputs};
-use crate::io::input::is_dash;
+use crate::io::input::{self, is_dash};
 use crate::io::output::Output;
 use crate::io::overwrite::protect;
 use crate::io::sources::Source;
 use crate::io::staging;
+use crate::ui::terminal::note;
 
 pub enum Destination {
     One(Output),
@@ -39,20 +40,25 @@ impl Destination {
                 "--only-new needs a file for each request, and not one for all"
             );
             read.extend(sources.iter().map(|source| source.path.clone()));
-            return create_new_output(target, &args.common, &read, args.force).map(Self::One);
+            let output = create_new_output(target, &args.common, &read, args.force)?;
+            let is_replaced = output.path().and_then(input::len).is_some_and(|len| len > 0);
+            warn_of_replacing(is_replaced.into());
+            return Ok(Self::One(output));
         }
         sources.retain(|source| !(args.only_new && target_of(&source.path, folder).exists()));
         let mut targets = HashSet::new();
+        let mut replaced = 0;
         for Source { path, len } in sources.iter() {
             ensure!(len.is_some(), "{} is not a regular file: name one file with -o", shown(path));
             let target = target_of(path, folder);
             if target.symlink_metadata().is_ok() {
                 ensure!(
                     args.force,
-                    "{} exists: add --only-new to pass over it, or --force to replace it",
+                    "{} exists: add --only-new to pass over it, -o NEW-FOLDER/ to keep it, or --force to replace it",
                     shown(&target)
                 );
                 protect(&target, inputs(&args.common, &read).chain([path]), args.force)?;
+                replaced += 1;
             }
             let clash = format!("two requests would both go to {}", shown(&target));
             ensure!(targets.insert(target), "{clash}: rename one, or name one file with -o");
@@ -60,6 +66,7 @@ impl Destination {
         if let Some(folder) = folder.filter(|folder| !folder.exists()) {
             create_folder(folder).with_context(|| cannot_write(folder))?;
         }
+        warn_of_replacing(replaced);
         Ok(Self::Each { folder: folder.map(Into::into), staged: Vec::new() })
     }
 
@@ -93,6 +100,15 @@ impl Destination {
             Self::One(output) => output.finish(),
             Self::Each { staged, .. } => commit(&staged, replace).map_err(unwritable),
         }
+    }
+}
+
+fn warn_of_replacing(files: usize) {
+    if files > 0 {
+        note(format_args!(
+            "lattisign: warning: --force replaces {}, whose certificates stay valid: only a copy or a serial can revoke one",
+            counted(files, "file")
+        ));
     }
 }
 

@@ -71,5 +71,5 @@ pub fn run(args: &Args) -> Result<Outcome> {
         return report.finish(Outcome::Success, &line, summary);
     }
     report.add_line(&line);
-    records::compare(&mut reader, files, args.from.unwrap_or(Start::At(0)), report, summary)
+    records::compare(&mut reader, files, args, report, summary)
 }

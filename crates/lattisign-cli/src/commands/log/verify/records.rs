@@ -9,11 +9,13 @@ use lattisign_log::lines::{self, Change, Comparison, Fault, Start};
 use lattisign_log::{Contents, Reader};
 use serde_json::{Value, json};
 
+use super::Args;
 use crate::commands::log::words::records;
 use crate::io::input::{self, is_dash};
 use crate::ui::report::{Outcome, Report};
+use crate::ui::terminal::note;
 
-type Files = Vec<(String, Box<dyn Read>)>;
+type Files = Vec<(PathBuf, Box<dyn Read>)>;
 
 pub fn parse_start(text: &str) -> Result<Start, &'static str> {
     match text {
@@ -26,22 +28,49 @@ pub fn parse_start(text: &str) -> Result<Start, &'static str> {
 pub fn open(named: &[PathBuf], with_rotated: bool) -> Result<Files> {
     let mut paths = Vec::new();
     for path in named {
-        if with_rotated && !is_dash(path) {
-            paths.extend(lines::rotated_forms(path)?);
+        let older = match with_rotated && !is_dash(path) {
+            true => lines::rotated_forms(path)?,
+            false => Vec::new(),
+        };
+        // After a rotation, there may be no new file until the next line is written.
+        let is_yet_to_come = !older.is_empty() && !path.try_exists().unwrap_or(true);
+        paths.retain(|earlier| !older.contains(earlier));
+        paths.extend(older);
+        if !is_yet_to_come {
+            paths.push(path.clone());
         }
-        paths.push(path.clone());
     }
-    paths.iter().map(|path| Ok((shown(path), input::open(path)?))).collect()
+    paths.into_iter().map(|path| input::open(&path).map(|file| (path, file))).collect()
+}
+
+/// How many of the files that `--rotated` found come before the one with which the log begins.
+fn count_before_log(reader: &mut Reader, files: &Files, args: &Args) -> usize {
+    if !args.rotated || matches!(args.from, Some(Start::At(1..))) {
+        return 0;
+    }
+    let found = files.iter().take_while(|(path, _)| !args.records.contains(path)).count();
+    let starts_log = |(path, _): &(PathBuf, _)| {
+        let file = (!is_dash(path) && path.is_file()).then(|| input::open(path).ok()).flatten();
+        file.is_some_and(|file| lines::starts_log(reader, file).unwrap_or(false))
+    };
+    files.iter().take(found + 1).position(starts_log).unwrap_or(0)
 }
 
 pub fn compare(
     reader: &mut Reader,
     files: Files,
-    start: Start,
+    args: &Args,
     mut report: Report,
     mut summary: Value,
 ) -> Result<Outcome> {
-    let are_several = files.len() > 1;
+    let before_log = count_before_log(reader, &files, args);
+    let start = args.from.filter(|_| before_log == 0).unwrap_or(Start::At(0));
+    let mut files = Vec::from_iter(files.into_iter().map(|(path, file)| (shown(&path), file)));
+    for (name, _) in files.drain(..before_log) {
+        note(format_args!(
+            "lattisign: warning: {name} is not checked, since the log begins in a later file"
+        ));
+    }
     let Comparison { covered, unlogged, fault } = lines::compare(reader, files, start)?;
     summary["first"] = covered.start.into();
     summary["matched"] = (covered.end - covered.start).into();
@@ -58,9 +87,12 @@ pub fn compare(
         return report.finish(Outcome::Success, &line, summary);
     };
     let (change, mut reason) = explain(fault.change, covered.end, reader.checkpoint().size());
-    let Fault { file, line, oddity, .. } = fault;
-    reason.extend(oddity.map(|oddity| format!("; {oddity}")));
-    if are_several && line == 1 {
+    let Fault { file, line, oddity, .. } = &fault;
+    reason.extend(oddity.as_ref().map(|oddity| format!("; {oddity}")));
+    if matches!(fault.change, Change::StartsAt(first) if first > covered.end) && !args.rotated {
+        reason += "; to find older files beside it, add --rotated";
+    }
+    if args.records.len() > 1 && *line == 1 {
         reason += "; the files must be given oldest first";
     }
     summary["failed"] = 1.into();
@@ -76,7 +108,7 @@ fn explain(change: Change, index: u64, size: u64) -> (&'static str, String) {
     match change {
         Change::Changed => ("changed", format!("it was changed: it is not record {index}")),
         Change::Removed => {
-            ("removed", format!("a line was removed here: record {index} is missing"))
+            ("removed", format!("one or more lines were removed here, from record {index} on"))
         }
         Change::Added => {
             ("added", format!("it was added: the log has no such line before record {index}"))
@@ -91,7 +123,7 @@ fn explain(change: Change, index: u64, size: u64) -> (&'static str, String) {
         Change::StartsAt(first) if first > index => (
             "removed",
             format!(
-                "the start was removed: no line stands for {}; add --rotated for older files, or if rotation deleted them, --from {first}",
+                "the start was removed: no line stands for {}; if rotation deleted them, add --from {first}",
                 records(&(index..first))
             ),
         ),
