@@ -51,7 +51,7 @@ def test_verifying_and_revoking(ca, key):
     with pytest.raises(InvalidSignature, match="revoked"):
         trust.verify(ca[1] + lost)
     with pytest.raises(InvalidSignature, match="first in the file"):
-        trust.verify(pki.root(SigningKey.generate(), "Stranger") + kept)
+        trust.verify(pki.make_root(SigningKey.generate(), "Stranger") + kept)
     with pytest.raises(ValueError, match="several leaves"):
         trust.verify(kept + lost)
     assert len(x509.load_pem_x509_crl(pki.revoke(*ca, lost + ca[1], previous=None))) == 1

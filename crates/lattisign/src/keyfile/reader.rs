@@ -10,7 +10,7 @@ use lattisign_kernels::with_wiped_stack;
 use super::der::{self, Structure};
 use super::jwk::{self, Jwk};
 use super::layout::{Layout, is_raw_len};
-use super::{Container, Encoding, Form, KeyFile, KeyFileError, encryption, json, pem, text};
+use super::{Container, Encoding, KeyFile, KeyFileError, encryption, json, pem, text};
 use crate::mldsa::params::SEED_LEN;
 use crate::{Algorithm, Error, KeySet, SigningKey, VerifyingKey};
 
@@ -129,11 +129,12 @@ impl<'a> Reader<'a> {
             let key = crate::cose::key::Key::read(bytes)?;
             return Ok(match key.private {
                 Some(private) if key.may_sign => {
-                    KeyFile::private(private, Form::Seed, Container::CoseKey)
+                    KeyFile::private(private, super::Form::Seed, Container::CoseKey)
                 }
-                Some(_) => {
-                    KeyFile { form: Form::Seed, ..KeyFile::public(key.public, Container::CoseKey) }
-                }
+                Some(_) => KeyFile {
+                    form: super::Form::Seed,
+                    ..KeyFile::public(key.public, Container::CoseKey)
+                },
                 None => KeyFile::public(key.public, Container::CoseKey),
             });
         }
