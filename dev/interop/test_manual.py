@@ -1,4 +1,4 @@
-"""The manual's shell commands, as they are printed. `.ci/full` has those that build or install."""
+"""The manual's shell commands, as they are printed. `.ci/full` has those that build or install, and the lab's."""
 
 import os
 import re
