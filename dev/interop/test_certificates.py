@@ -334,14 +334,18 @@ def test_a_good_leaf_does_not_vouch_for_a_stranger_before_it(certify, lattisign,
         join("both.pem", *(f"{part}.crt" for part in parts.split()))
         monkeypatch.setenv("BOTH", Path("both.pem").read_text())
         assert (b"first in the file" in lattisign(f"{VERIFY} env:BOTH", code=code)) == bool(code)
+    lattisign("cert root -k stranger.key --subject a -o posing.crt")
+    posing = Path("posing.crt").read_text().replace("CERTIFICATE", "TRUSTED CERTIFICATE")
+    Path("both.pem").write_text(posing + Path("a.crt").read_text())
+    assert b"also gives a key" in lattisign(f"{VERIFY} both.pem", code=1)
 
 
 def test_a_plain_name_is_a_common_name_and_any_other_subject_is_whole(certify, lattisign):
     lattisign("keygen -o d.key")
-    for index, subject in enumerate(["CN=a,O=One", "CN=a,O=Two", "CN=ab,O=One"]):
+    for index, subject in enumerate(["O=One,CN=a", "CN=a,O=Two", "CN=ab,O=One"]):
         lattisign(f"cert request -k d.key --subject {subject} -o {index}.csr")
     lattisign(f"{ISSUE} --profile client -o all.crt 0.csr 1.csr 2.csr")
-    for name, subjects in [("a", ["CN=a,O=One", "CN=a,O=Two"]), ("CN=a,O=Two", ["CN=a,O=Two"])]:
+    for name, subjects in [("a", ["CN=a,O=Two", "O=One,CN=a"]), ("CN=a,O=Two", ["CN=a,O=Two"])]:
         report = json.loads(lattisign(f"{CRL} --revoke-subject {name} --among all.crt --json -o {name}.crl"))
         assert sorted(one["subject"] for one in report["results"]) == subjects
     assert b"no certificate" in lattisign(f"{CRL} --revoke-subject CN=a --among all.crt", code=2)

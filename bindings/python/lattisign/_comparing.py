@@ -55,9 +55,10 @@ def _line_up(
 ) -> tuple[list[list[int]] | None, bool]:
     """The runs that differ, or None if no row is shared; and whether columns were left out to find them."""
     runs = _shared_runs(sealed, found)
-    if runs is None and seal.columns is None and (bare := _digests_without_additions(dataset, name)):
-        runs = _shared_runs(sealed, bare)
-        return runs, runs is not None
+    if runs is None and seal.columns is None:
+        for bare in _digests_without_additions(dataset, name):
+            if (runs := _shared_runs(sealed, bare)) is not None:
+                return runs, True
     return runs, False
 
 
@@ -67,17 +68,16 @@ def _shared_runs(sealed: bytes, found: bytes) -> list[list[int]] | None:
     return None if sealed and found and runs == [whole] else runs
 
 
-def _digests_without_additions(dataset: Dataset, name: str) -> bytes | None:
+def _digests_without_additions(dataset: Dataset, name: str) -> Iterator[bytes]:
     """pandas may store its index and the partitions as columns, and that changes every row's digest."""
     path = dataset.files[name]
     with open_parquet(dataset.filesystem, path) as (_, file):
         names = file.schema_arrow.names
-    others = [
-        column
-        for column in names
-        if not column.startswith("__index_level_") and not _shadowing.partitions(name, column)
-    ]
-    return digest_file(dataset.filesystem, others, name, path) if 0 < len(others) < len(names) else None
+    unindexed = [column for column in names if not column.startswith("__index_level_")]
+    unpartitioned = [column for column in unindexed if not _shadowing.partitions(name, column)]
+    for fewer, more in [(unindexed, names), (unpartitioned, unindexed)]:
+        if 0 < len(fewer) < len(more):
+            yield digest_file(dataset.filesystem, fewer, name, path)
 
 
 def _differences(old_name: str, name: str, runs: list[list[int]]) -> Iterator[Failure]:

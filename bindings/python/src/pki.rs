@@ -101,14 +101,14 @@ impl Trust {
         certificate: Source,
         host: Option<&str>,
     ) -> PyResult<Vec<Vec<u8>>> {
-        let all = Certificate::load_all(&*certificate.read(MAX_FILE_LEN)?).map_err(invalid)?;
-        if all.iter().filter(|one| !one.is_ca()).count() > 1 {
-            return Err(PyValueError::new_err("it holds several leaves: verify each alone"));
-        }
+        let file = certificate.read(MAX_FILE_LEN)?;
         let trust = lattisign_pki::Trust::clone(&self.0);
         let trust = host.into_iter().try_fold(trust, lattisign_pki::Trust::host).or_raise()?;
-        let (_, verdict) = py.detach(|| trust.verify_file(all)).swap_remove(0);
-        let path = verdict.map_err(invalid)?;
+        let mut findings = py.detach(|| trust.verify_file(&file)).map_err(invalid)?;
+        if findings.iter().filter(|(subject, _)| !subject.is_ca()).count() > 1 {
+            return Err(PyValueError::new_err("it holds several leaves: verify each alone"));
+        }
+        let path = findings.swap_remove(0).1.map_err(invalid)?;
         Ok(path.iter().map(|link| link.to_pem().into()).collect())
     }
 }

@@ -65,16 +65,26 @@ fn a_timers_job_fails_if_its_file_is_mistyped_or_edited() {
 fn files_from_before_the_log_are_passed_over_but_no_later_one() {
     let dir = new_log("");
     dir.write("app.log.1", "old\n").write("app.log", "a\nb\n").run(FOLLOW).ok();
-    dir.run(&format!("{VERIFY} --rotated a")).exits(0, "app.log.1 is not checked");
-    dir.write("app.log.2", "old\n").write("app.log.1", "a\nb\n").write("app.log", "c\n");
+    dir.run(&format!("{VERIFY} --rotated a")).exits(1, "before the log began, add --from 0");
+    let report = dir.run(&format!("{VERIFY} --rotated --from 0 --json a")).ok().json();
+    assert_eq!(report["unchecked"], json!(["app.log.1"]));
+    dir.write("app.log.2", "a\nold\n").write("app.log.1", "a\nb\n").write("app.log", "c\n");
     dir.run(FOLLOW).ok();
-    for options in ["", "--from auto "] {
+    for options in ["--from 0 ", "--from auto "] {
         let run = dir.run(&format!("{VERIFY} --rotated {options}a"));
-        run.exits(0, "app.log.2 is not checked").exits(0, "match records 0 to 2");
+        run.exits(0, "older than the log: app.log.2").exits(0, "match records 0 to 2");
     }
-    let named = "log verify -k a.pub --rotated --records app.log.1 --records app.log a";
+    let named = "log verify -k a.pub --rotated --from 0 --records app.log.1 --records app.log a";
     dir.run(named).exits(0, "match records 0 to 2");
-    dir.write("app.log.1", "A\nb\n").run(&format!("{VERIFY} --rotated a")).exits(1, "FAILED");
+    dir.write("app.log.1", "A\nb\n").run(named).exits(1, "FAILED");
+}
+
+#[test]
+fn a_repeated_first_line_is_not_the_logs_start() {
+    let dir = new_log("");
+    dir.pipe(b"starting\na\nb\nc\nstarting\nd\n", "log append -k a.key a").ok();
+    dir.write("app.log.1", "b\nc\n").write("app.log", "starting\nd\n");
+    dir.run(&format!("{VERIFY} --rotated --from auto a")).exits(0, "match records 2 to 5");
 }
 
 #[test]

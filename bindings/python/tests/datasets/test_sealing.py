@@ -150,6 +150,13 @@ def test_a_row_is_found_in_a_partition_that_was_rewritten_under_a_new_name():
     ]
 
 
+def test_a_partition_that_was_sealed_as_a_column_stays_one():
+    write("in/region=a/x.parquet", {"v": range(5), "region": ["a"] * 5})
+    seal_anew()
+    write("in/region=a/x.parquet", {"v": range(4), "region": ["a"] * 4, "__index_level_0__": range(4)})
+    assert [failure[1:] for failure in failures()] == [(None, "widened"), (range(4, 5), "missing")]
+
+
 def test_a_partition_is_no_column_to_seal():
     write("in/region=a/x.parquet", {"v": [1]})
     with pytest.raises(ValueError, match="it is a partition"):

@@ -117,11 +117,15 @@ pub fn compare(
     Ok(Comparison { covered: first..size, unlogged, fault: None })
 }
 
-/// Whether a file's first line is record 0.
-pub fn starts_log(reader: &mut Reader, file: Box<dyn Read>) -> Result<bool> {
+/// Where the log has a file's first few lines, or as many of them as come before its own end.
+pub fn locate(reader: &mut Reader, file: Box<dyn Read>) -> Result<Option<u64>> {
     let files = Vec::from([(String::new(), file)]);
-    let line = Leaves::new(files, reader.tree.hasher(), reader.contents()?).next()?;
-    Ok(line.map(|line| line.leaf) == Some(leaf(reader, 0)?))
+    let mut lines = Leaves::new(files, reader.tree.hasher(), reader.contents()?);
+    lines.look_ahead(OLDER_FILE_LINES)?;
+    let opening = Vec::from_iter(lines.ahead.iter().take(OLDER_FILE_LINES).map(|line| line.leaf));
+    let size = reader.checkpoint().size();
+    let is_whole = |found: &Range<u64>| found.end == size.min(found.start + opening.len() as u64);
+    Ok(longest_match(reader, &opening)?.filter(is_whole).map(|found| found.start))
 }
 
 /// Where the log has all the first few lines of the file that `line` opens.

@@ -4,11 +4,12 @@ use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
 
 use anyhow::{Error, Result, anyhow};
 use flate2::read::MultiGzDecoder;
 use lattisign_formats::lines::{Lines, TooLong};
+use lattisign_formats::words::shown;
 use sha2::{Digest, Sha256};
 
 use crate::files::{Contents, MAX_RECORD_LEN};
@@ -95,9 +96,13 @@ pub(super) fn unpacked_and_checked<'a>(reader: impl Read + 'a) -> io::Result<Box
 }
 
 /// A copy in a file that has no name.
-pub(super) fn spooled(mut reader: impl Read) -> io::Result<File> {
-    let mut copy = tempfile::tempfile()?;
-    io::copy(&mut reader, &mut copy)?;
+pub(super) fn spooled(reader: impl Read) -> io::Result<File> {
+    let no_room = |why| {
+        let folder = shown(&std::env::temp_dir());
+        io::Error::other(alloc::format!("it cannot be unpacked in {folder}: {why}"))
+    };
+    let mut copy = tempfile::tempfile().map_err(no_room)?;
+    lattisign_files::read_pieces(reader, |piece| copy.write_all(piece).map_err(no_room))?;
     copy.rewind()?;
     Ok(copy)
 }

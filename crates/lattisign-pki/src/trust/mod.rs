@@ -9,12 +9,16 @@ mod validation;
 
 use std::time::SystemTime;
 
+use lattisign::VerifyingKey;
 use rustls::pki_types::ServerName;
 
 use self::candidates::{Candidates, Pool};
 use self::rules::Rules;
 use crate::error::{ErrorKind, Result, require};
 use crate::{Certificate, Purpose, RevocationList};
+
+/// A certificate, and its path or why it has none.
+type Finding = (Certificate, Result<Vec<Certificate>>);
 
 /// Whom to trust, and for what. Every signature on a path must be ML-DSA.
 #[derive(Clone, Debug)]
@@ -78,26 +82,33 @@ impl Trust {
 
     /// For the front ends: a verdict on each of a file's leaves, with its CAs as their chain, or on each CA if it has no leaf.
     #[doc(hidden)]
-    pub fn verify_file(
-        &self,
-        all: Vec<Certificate>,
-    ) -> Vec<(Certificate, Result<Vec<Certificate>>)> {
-        let first = all.first().cloned();
+    pub fn verify_file(&self, file: &[u8]) -> Result<Vec<Finding>> {
+        let all = Certificate::load_all(file)?;
+        let first = all[0].clone();
         let (authorities, leaves): (Vec<_>, Vec<_>) = all.into_iter().partition(Certificate::is_ca);
         let trust = self.clone().chain(authorities.clone());
         let subjects = if leaves.is_empty() { authorities } else { leaves };
         let judge = |subject: Certificate| (subject.clone(), trust.verify(&subject));
-        let mut verdicts = Vec::from_iter(subjects.into_iter().map(judge));
-
-        // Whoever loads the file as a key gets the first certificate's, so a good leaf must not vouch for a stranger.
-        let is_stranger = |first: &Certificate| {
-            verdicts.iter().all(|(_, path)| path.as_ref().is_ok_and(|path| !path.contains(first)))
-        };
-        if let Some(stranger) = first.filter(is_stranger) {
-            let why = format!("{stranger}: it is first in the file, and on no leaf's path");
-            verdicts.insert(0, (stranger, Err(ErrorKind::Untrusted.because(why))));
+        let findings = Vec::from_iter(subjects.into_iter().map(judge));
+        if findings.iter().any(|(_, path)| path.is_err()) {
+            return Ok(findings);
         }
-        verdicts
+
+        // The file may next be loaded as a key, so a good leaf must not vouch for a stranger beside it.
+        let verified = || findings.iter().flat_map(|(_, path)| path).flatten();
+        let is_verified =
+            |key| verified().any(|one| one.verifying_key().is_ok_and(|own| own == key));
+        require!(
+            verified().any(|one| *one == first),
+            Untrusted,
+            "{first}: it is first in the file, and on no leaf's path"
+        );
+        require!(
+            VerifyingKey::load(file).map_or(true, is_verified),
+            Untrusted,
+            "the file also gives a key that none of its certificates has"
+        );
+        Ok(findings)
     }
 
     pub(crate) fn verify_with(

@@ -107,14 +107,10 @@ impl Certificate {
     }
 
     /// Whether its subject is this one, written as for [`Request::new`](crate::Request::new).
-    /// A plain name is a common name, which an organisation and the like may follow.
+    /// A plain name is a common name, whatever stands beside that.
     #[doc(hidden)]
     pub fn has_subject(&self, subject: &str) -> bool {
-        let Ok(wanted) = name::parse(subject) else { return false };
-        let is_plain = !subject.contains('=');
-        let own = self.subject();
-        let rest = own.strip_prefix(&name::shown(&wanted));
-        rest.is_some_and(|rest| rest.is_empty() || is_plain && rest.starts_with(','))
+        name::matches(&self.body().subject, subject)
     }
 
     /// The subject's other names, of the kinds that we know.

@@ -86,6 +86,16 @@ pub fn shown(name: &Any) -> String {
     }
 }
 
+/// Whether `text`, as [`parse`] takes it, is the whole name or one of its common names.
+pub fn matches(name: &Any, text: &str) -> bool {
+    let Ok(wanted) = parse(text).map(|wanted| shown(&wanted)) else { return false };
+    if text.contains('=') {
+        return shown(name) == wanted;
+    }
+    let is_wanted = |part: &AttributeTypeAndValue| escaped(part.to_string().as_bytes()) == wanted;
+    name.decode_as::<Name>().is_ok_and(|name| name.iter().any(is_wanted))
+}
+
 /// A name beside the subject. It displays as `DNS:example.com` and the like.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -76,8 +76,8 @@ fn verify_file(trust: &Trust, file: &[u8]) -> Vec<Finding> {
     let finding = |(subject, path): (_, Result<_, lattisign_pki::Error>)| {
         (Some(subject), path.map_err(|why| why.to_string()))
     };
-    match Certificate::load_all(file) {
-        Ok(all) => trust.verify_file(all).into_iter().map(finding).collect(),
+    match trust.verify_file(file) {
+        Ok(all) => all.into_iter().map(finding).collect(),
         Err(why) => vec![(None, Err(why.to_string()))],
     }
 }

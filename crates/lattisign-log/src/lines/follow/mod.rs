@@ -38,7 +38,8 @@ pub struct Follower {
     previous: Option<Place>,
     /// The files, when they last had nothing more to give.
     exhausted: Vec<Member>,
-    is_resumed: bool,
+    /// An earlier run looked for this file, and rotation shows that it has been there.
+    was_rotated: bool,
     /// What the user must be told: doubts about lines lost or doubled.
     pub notices: Vec<String>,
     /// Whether one of those was of a file that is missing, edited or unreadable.
@@ -58,19 +59,18 @@ impl Follower {
         let mut marks = marks.split(' ').map(Mark::parse);
         let newest =
             family.iter().filter(|member| member.age != Age::Live).map(|member| member.modified);
+        let is_resumed = name == hashed_name(live);
         let mut follower = Self {
             live: live.into(),
             current: Place::lost(Mark::start(0, newest.max().unwrap_or(0))),
             previous: None,
             exhausted: Vec::new(),
-            is_resumed: name == hashed_name(live),
+            was_rotated: is_resumed && family.iter().any(Member::is_rotated),
             notices: Vec::new(),
             has_gap: false,
         };
         match marks.next().flatten() {
-            Some(mark) if follower.is_resumed => {
-                follower.resume(&family, mark, marks.next().flatten())
-            }
+            Some(mark) if is_resumed => follower.resume(&family, mark, marks.next().flatten()),
             Some(mark) if mark.offset > 0 => ensure!(
                 is_new,
                 "the log follows a file of another name: to leave that for {}, add --new-file",
@@ -96,7 +96,7 @@ impl Follower {
 
     /// Whether an earlier run has followed this file, or logged some of its lines.
     pub fn has_begun(&self) -> bool {
-        self.is_resumed || self.current.mark.offset > 0
+        self.was_rotated || self.current.mark.offset > 0
     }
 
     /// Stages the lines that have arrived, and returns whether more may be waiting.

@@ -31,7 +31,8 @@ pub struct Args {
     /// Before each such file, compare its rotated forms beside it, such as FILE.2.gz and FILE.1
     #[arg(long, requires = "records")]
     rotated: bool,
-    /// The record that the first line should be, once older files are gone; or `auto`, to accept any start
+    /// The record that the first line should be, once older files are gone; or `auto`, to accept any start.
+    /// With 0 or `auto`, --rotated passes over files from before the log began
     #[arg(long, value_name = "N", requires = "records", value_parser = records::parse_start)]
     from: Option<Start>,
     /// Report as JSON

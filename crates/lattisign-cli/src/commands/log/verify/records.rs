@@ -13,7 +13,6 @@ use super::Args;
 use crate::commands::log::words::records;
 use crate::io::input::{self, is_dash};
 use crate::ui::report::{Outcome, Report};
-use crate::ui::terminal::note;
 
 type Files = Vec<(PathBuf, Box<dyn Read>)>;
 
@@ -49,11 +48,14 @@ fn count_before_log(reader: &mut Reader, files: &Files, args: &Args) -> usize {
         return 0;
     }
     let found = files.iter().take_while(|(path, _)| !args.records.contains(path)).count();
-    let starts_log = |(path, _): &(PathBuf, _)| {
-        let file = (!is_dash(path) && path.is_file()).then(|| input::open(path).ok()).flatten();
-        file.is_some_and(|file| lines::starts_log(reader, file).unwrap_or(false))
+    let locate = |(index, (path, _)): (usize, &(PathBuf, _))| {
+        let file = (!is_dash(path) && path.is_file()).then(|| input::open(path).ok())??;
+        Some((index, lines::locate(reader, file).ok()??))
     };
-    files.iter().take(found + 1).position(starts_log).unwrap_or(0)
+    match files.iter().take(found + 1).enumerate().find_map(locate) {
+        Some((index, 0)) => index,
+        _ => 0,
+    }
 }
 
 pub fn compare(
@@ -66,11 +68,10 @@ pub fn compare(
     let before_log = count_before_log(reader, &files, args);
     let start = args.from.filter(|_| before_log == 0).unwrap_or(Start::At(0));
     let mut files = Vec::from_iter(files.into_iter().map(|(path, file)| (shown(&path), file)));
-    for (name, _) in files.drain(..before_log) {
-        note(format_args!(
-            "lattisign: warning: {name} is not checked, since the log begins in a later file"
-        ));
-    }
+    // Such a file may as well be a forgery, so passing over it takes a flag.
+    let passed_over = if args.from.is_some() { before_log } else { 0 };
+    let unchecked = Vec::from_iter(files.drain(..passed_over).map(|(name, _)| name));
+    summary["unchecked"] = json!(unchecked);
     let Comparison { covered, unlogged, fault } = lines::compare(reader, files, start)?;
     summary["first"] = covered.start.into();
     summary["matched"] = (covered.end - covered.start).into();
@@ -80,6 +81,9 @@ pub fn compare(
         let mut line = format!("The lines match {}{by}", records(&covered));
         if covered.start > 0 {
             line += &format!("; nothing was compared with {}", records(&(0..covered.start)));
+        }
+        if !unchecked.is_empty() {
+            line += &format!("; not checked, as older than the log: {}", unchecked.join(", "));
         }
         if unlogged > 0 {
             line += &format!("; not yet logged: {}", counted(unlogged as usize, "more line"));
@@ -91,6 +95,9 @@ pub fn compare(
     reason.extend(oddity.as_ref().map(|oddity| format!("; {oddity}")));
     if matches!(fault.change, Change::StartsAt(first) if first > covered.end) && !args.rotated {
         reason += "; to find older files beside it, add --rotated";
+    }
+    if before_log > passed_over {
+        reason += "; if this file was rotated before the log began, add --from 0";
     }
     if args.records.len() > 1 && *line == 1 {
         reason += "; the files must be given oldest first";
