@@ -289,6 +289,10 @@ impl Words for X64x8 {
 
     #[inline(always)]
     fn xor_both(self, first: Self, second: Self) -> Self {
+        if cfg!(lattisign_msan) {
+            // MemorySanitizer does not model this instruction either.
+            return self ^ first ^ second;
+        }
         // SAFETY: `self` proves AVX-512, and these intrinsics touch no memory.
         Self(unsafe { _mm512_ternarylogic_epi64::<0x96>(self.0, first.0, second.0) })
     }
