@@ -335,7 +335,9 @@ def test_a_good_leaf_does_not_vouch_for_a_stranger_before_it(certify, lattisign,
         monkeypatch.setenv("BOTH", Path("both.pem").read_text())
         assert (b"first in the file" in lattisign(f"{VERIFY} env:BOTH", code=code)) == bool(code)
     lattisign("cert root -k stranger.key --subject a -o posing.crt")
-    posing = Path("posing.crt").read_text().replace("CERTIFICATE", "TRUSTED CERTIFICATE")
+    Path("b.csr").write_bytes(request("b").public_bytes(PEM))
+    lattisign("cert issue -k stranger.key --issuer posing.crt --profile client b.csr")
+    posing = Path("b.crt").read_text().replace("CERTIFICATE", "TRUSTED CERTIFICATE")
     Path("both.pem").write_text(posing + Path("a.crt").read_text())
     assert b"also gives a key" in lattisign(f"{VERIFY} both.pem", code=1)
 
