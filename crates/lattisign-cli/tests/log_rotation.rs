@@ -36,8 +36,6 @@ fn rotated_files_are_found_oldest_first() {
     dir.run(&format!("{VERIFY} a")).exits(1, "add --rotated");
     dir.run(&format!("{VERIFY} --rotated a")).exits(0, "match records 0 to 3");
 
-    dir.run("log append -k a.key a app.log").exits(2, "would be logged twice");
-
     std::fs::rename(dir.path("app.log"), dir.path("app.log.0")).unwrap();
     dir.run(&format!("{VERIFY} --rotated a")).exits(0, "match records 0 to 3");
     dir.run("log verify -k a.pub --records other.log --rotated a").exits(2, "other.log");
@@ -46,6 +44,21 @@ fn rotated_files_are_found_oldest_first() {
     let report = dir.run(&format!("{VERIFY} --rotated --json a")).exits(1, "");
     assert_eq!(report.failed("path"), json!(["app.log.1"]));
     assert_eq!([&report.json()["checked"], &report.json()["failed"]], [4, 1]);
+}
+
+#[test]
+fn append_refuses_the_followed_file_under_any_rotated_name() {
+    let dir = new_log("");
+    dir.write("app.log", "a\n").run(FOLLOW).ok();
+    let append = |name| dir.write(name, "a\n").run(&format!("log append -k a.key a {name}"));
+    for name in
+        ["app.log", "app.log.1", "app.log.12.gz", "app.log-20270101", "app.log.2027-01-01.gz"]
+    {
+        append(name).exits(2, "would be logged twice");
+    }
+    for name in ["app.log.bak", "app.log1", "app.1", "web.log.1", "é.1"] {
+        append(name).ok();
+    }
 }
 
 #[test]
@@ -105,6 +118,15 @@ fn a_damaged_gzip_file_adds_nothing() {
     packed[checksum] ^= 1;
     dir.write("old.gz", packed).run("log append -k a.key a old.gz").exits(2, "cannot read old.gz");
     dir.pipe(b"first\n", "log append -k a.key a").exits(0, "record 0");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folder_that_cannot_take_the_unpacked_file_is_named() {
+    let dir = new_log("");
+    dir.write("old.gz", gzipped("a\n"));
+    let output = dir.command("log append -k a.key a old.gz").env("TMPDIR", "missing").output();
+    common::Ran::from(output.unwrap()).exits(2, "cannot be unpacked in missing");
 }
 
 #[test]

@@ -35,7 +35,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let mut log = args.writer.open(path)?;
     ensure!(
         !Follower::has_followed(&mut log, path)?,
-        "the log follows a file of the same name as {}, so its lines would be logged twice: \
+        "by its name, {} is the file that the log follows, or a rotated form of it, \
+         so its lines would be logged twice or out of order: \
          use `log follow --once`, or if this is another file, give it on standard input",
         shown(path)
     );

@@ -89,6 +89,14 @@ fn age(suffix: &str, extension: &str) -> Age {
     }
 }
 
+/// This file, and those that it would be a rotated form of.
+pub(super) fn origins(file: &Path) -> Vec<PathBuf> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let splits = name.char_indices().map(|(index, _)| name.split_at(index));
+    let rotated = splits.filter(|(_, suffix)| age(suffix, "") != Age::Unknown);
+    rotated.map(|(live, _)| file.with_file_name(live)).chain([file.into()]).collect()
+}
+
 fn is_packed_otherwise(suffix: &str, extension: &str) -> bool {
     let packings = [".xz", ".zst", ".bz2", ".lz4", ".zip"];
     let bare = packings.into_iter().find_map(|packing| suffix.strip_suffix(packing));

@@ -86,11 +86,12 @@ impl Follower {
         Ok(follower)
     }
 
-    /// Whether the log has lines from following a file of this name.
-    pub fn has_followed(log: &mut Log, live: &Path) -> Result<bool> {
+    /// Whether the log has lines from following a file of this name, or of its name before rotation.
+    pub fn has_followed(log: &mut Log, file: &Path) -> Result<bool> {
         let (_, bookmark) = log.staged()?;
         let mut words = bookmark.split(' ');
-        let is_named = words.next() == Some(&hashed_name(live));
+        let name = words.next().unwrap_or_default();
+        let is_named = family::origins(file).iter().any(|live| hashed_name(live) == name);
         Ok(is_named && words.filter_map(Mark::parse).any(|mark| mark.offset > 0))
     }
 
