@@ -338,8 +338,11 @@ def test_a_good_leaf_does_not_vouch_for_a_stranger_before_it(certify, lattisign,
     Path("b.csr").write_bytes(request("b").public_bytes(PEM))
     lattisign("cert issue -k stranger.key --issuer posing.crt --profile client b.csr")
     posing = Path("b.crt").read_text().replace("CERTIFICATE", "TRUSTED CERTIFICATE")
-    Path("both.pem").write_text(posing + Path("a.crt").read_text())
-    assert b"also gives a key" in lattisign(f"{VERIFY} both.pem", code=1)
+    lattisign("key convert --to jwks -o strangers.json stranger.key root.key")
+    strangers = Path("strangers.json").read_text() + "-----BEGIN X-----\n!\n-----END X-----\n"
+    for hidden in [posing, strangers]:
+        Path("both.pem").write_text(hidden + Path("a.crt").read_text())
+        assert b"also gives a key" in lattisign(f"{VERIFY} both.pem", code=1)
 
 
 def test_a_plain_name_is_a_common_name_and_any_other_subject_is_whole(certify, lattisign):

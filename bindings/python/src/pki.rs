@@ -104,12 +104,12 @@ impl Trust {
         let file = certificate.read(MAX_FILE_LEN)?;
         let trust = lattisign_pki::Trust::clone(&self.0);
         let trust = host.into_iter().try_fold(trust, lattisign_pki::Trust::host).or_raise()?;
-        let mut findings = py.detach(|| trust.verify_file(&file)).map_err(invalid)?;
+        let findings = py.detach(|| trust.verify_file(&file)).map_err(invalid)?;
         if findings.iter().filter(|(subject, _)| !subject.is_ca()).count() > 1 {
             return Err(PyValueError::new_err("it holds several leaves: verify each alone"));
         }
-        let path = findings.swap_remove(0).1.map_err(invalid)?;
-        Ok(path.iter().map(|link| link.to_pem().into()).collect())
+        let paths: Result<Vec<_>, _> = findings.into_iter().map(|(_, path)| path).collect();
+        Ok(paths.map_err(invalid)?[0].iter().map(|link| link.to_pem().into()).collect())
     }
 }
 

@@ -58,6 +58,7 @@ def test_verifying_and_revoking(ca, key):
     for verify, words in [
         (lambda: trust.verify(lost), "revoked"),
         (lambda: trust.verify(kept, host="b.example"), "and not b.example"),
+        (lambda: trust.verify(ca[1] + pki.make_root(key, "Stranger")), "Stranger"),
         (lambda: trust.verify(b"junk"), "no certificate"),
         (lambda: pki.Trust(ca[1], purpose="code").verify(kept), "purpose"),
         (lambda: pki.Trust(ca[1], at=datetime(2200, 1, 1, tzinfo=UTC)).verify(kept), "expired"),

@@ -9,7 +9,7 @@ mod validation;
 
 use std::time::SystemTime;
 
-use lattisign::VerifyingKey;
+use lattisign::{KeySet, VerifyingKey};
 use rustls::pki_types::ServerName;
 
 use self::candidates::{Candidates, Pool};
@@ -96,15 +96,16 @@ impl Trust {
 
         // The file may next be loaded as a key, so a good leaf must not vouch for a stranger beside it.
         let verified = || findings.iter().flat_map(|(_, path)| path).flatten();
-        let is_verified =
-            |key| verified().any(|one| one.verifying_key().is_ok_and(|own| own == key));
+        let is_verified = |key: &VerifyingKey| {
+            verified().any(|one| one.verifying_key().is_ok_and(|own| own == *key))
+        };
         require!(
             verified().any(|one| *one == first),
             Untrusted,
             "{first}: it is first in the file, and on no leaf's path"
         );
         require!(
-            VerifyingKey::load(file).map_or(true, is_verified),
+            KeySet::load(file).unwrap_or_default().iter().all(|(key, _)| is_verified(key)),
             Untrusted,
             "the file also gives a key that none of its certificates has"
         );
