@@ -90,6 +90,29 @@ fn files_from_before_the_log_are_passed_over_but_no_later_one() {
     let named = "log verify -k a.pub --rotated --from 0 --records app.log.1 --records app.log a";
     dir.run(named).exits(0, "match records 0 to 2");
     dir.write("app.log.1", "A\nb\n").run(named).exits(1, "FAILED");
+    std::fs::remove_file(dir.path("app.log.2")).unwrap();
+    dir.write("app.log", "a\nb\nc\n").run(named).exits(1, "FAILED: app.log.1");
+}
+
+#[test]
+fn an_older_file_may_open_with_a_line_that_the_log_has_too() {
+    let dir = new_log("");
+    dir.write("app.log.1", "tick\nold\n").write("app.log", "a\nb\ntick\n").run(FOLLOW).ok();
+    dir.run(&format!("{VERIFY} --rotated --from 0 a")).exits(0, "older than the log: app.log.1");
+}
+
+#[test]
+fn an_empty_file_is_not_older_than_the_log() {
+    let dir = new_log("");
+    dir.pipe(b"starting\na\nb\n", "log append -k a.key a").ok();
+    dir.write("app.log.2.gz", gzipped(""))
+        .write("app.log.1", "starting\n")
+        .write("app.log", "a\nB\n");
+    let run = dir.run(&format!("{VERIFY} --rotated a")).exits(1, "FAILED: app.log, line 2");
+    assert!(!run.text.contains("--from 0"), "{}", run.text);
+    dir.pipe(b"starting\nd\n", "log append -k a.key a").ok();
+    dir.write("app.log", "d\n");
+    dir.run(&format!("{VERIFY} --rotated --from auto a")).exits(0, "match records 3 to 4");
 }
 
 #[test]

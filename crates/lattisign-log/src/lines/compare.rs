@@ -117,15 +117,43 @@ pub fn compare(
     Ok(Comparison { covered: first..size, unlogged, fault: None })
 }
 
-/// Where the log has a file's first few lines, or as many of them as come before its own end.
-pub fn locate(reader: &mut Reader, file: Box<dyn Read>) -> Result<Option<u64>> {
-    let files = Vec::from([(String::new(), file)]);
-    let mut lines = Leaves::new(files, reader.tree.hasher(), reader.contents()?);
-    lines.look_ahead(OLDER_FILE_LINES)?;
-    let opening = Vec::from_iter(lines.ahead.iter().take(OLDER_FILE_LINES).map(|line| line.leaf));
+/// How many of these files come before the one with which the log begins, unless they are all empty.
+pub fn count_before_log(
+    reader: &mut Reader,
+    files: impl Iterator<Item = Box<dyn Read>>,
+    start: Start,
+) -> Result<usize> {
     let size = reader.checkpoint().size();
-    let is_whole = |found: &Range<u64>| found.end == size.min(found.start + opening.len() as u64);
-    Ok(longest_match(reader, &opening)?.filter(is_whole).map(|found| found.start))
+    let mut has_older_lines = false;
+    for (index, file) in files.enumerate() {
+        let files = Vec::from([(String::new(), file)]);
+        let mut lines = Leaves::new(files, reader.tree.hasher(), reader.contents()?);
+        if lines.look_ahead(OLDER_FILE_LINES).is_err() {
+            has_older_lines = true;
+            continue;
+        }
+        let opening =
+            Vec::from_iter(lines.ahead.iter().take(OLDER_FILE_LINES).map(|line| line.leaf));
+        let shared = size.min(opening.len() as u64);
+        if shared == 0 {
+            continue;
+        }
+        let first_records: Result<Vec<_>, _> =
+            (0..shared).map(|index| leaf(reader, index)).collect();
+        if opening.starts_with(&first_records?) {
+            return Ok(if has_older_lines { index } else { 0 });
+        }
+        // These files then begin within the log, and a later one only repeats its first lines.
+        let is_whole =
+            |found: Range<u64>| found.end == size.min(found.start + opening.len() as u64);
+        if matches!(start, Start::Anywhere)
+            && longest_match(reader, &opening)?.is_some_and(is_whole)
+        {
+            break;
+        }
+        has_older_lines = true;
+    }
+    Ok(0)
 }
 
 /// Where the log has all the first few lines of the file that `line` opens.

@@ -10,6 +10,6 @@ mod record;
 mod search;
 
 pub use append::append;
-pub use compare::{Change, Comparison, Fault, Start, compare, locate};
+pub use compare::{Change, Comparison, Fault, Start, compare, count_before_log};
 pub use follow::{Follower, rotated_forms};
 pub use record::Record;

@@ -43,19 +43,15 @@ pub fn open(named: &[PathBuf], with_rotated: bool) -> Result<Files> {
 }
 
 /// How many of the files that `--rotated` found come before the one with which the log begins.
-fn count_before_log(reader: &mut Reader, files: &Files, args: &Args) -> usize {
-    if !args.rotated || matches!(args.from, Some(Start::At(1..))) {
-        return 0;
+fn count_before_log(reader: &mut Reader, files: &Files, args: &Args) -> Result<usize> {
+    let start = args.from.unwrap_or(Start::At(0));
+    if !args.rotated || matches!(start, Start::At(1..)) {
+        return Ok(0);
     }
-    let found = files.iter().take_while(|(path, _)| !args.records.contains(path)).count();
-    let locate = |(index, (path, _)): (usize, &(PathBuf, _))| {
-        let file = (!is_dash(path) && path.is_file()).then(|| input::open(path).ok())??;
-        Some((index, lines::locate(reader, file).ok()??))
-    };
-    match files.iter().take(found + 1).enumerate().find_map(locate) {
-        Some((index, 0)) => index,
-        _ => 0,
-    }
+    let paths = files.iter().map(|(path, _)| path);
+    let found = paths.clone().take_while(|path| !args.records.contains(path)).count();
+    let rereadable = paths.take(found + 1).take_while(|path| !is_dash(path) && path.is_file());
+    lines::count_before_log(reader, rereadable.map_while(|path| input::open(path).ok()), start)
 }
 
 pub fn compare(
@@ -65,12 +61,13 @@ pub fn compare(
     mut report: Report,
     mut summary: Value,
 ) -> Result<Outcome> {
-    let before_log = count_before_log(reader, &files, args);
+    let before_log = count_before_log(reader, &files, args)?;
     let start = args.from.filter(|_| before_log == 0).unwrap_or(Start::At(0));
     let mut files = Vec::from_iter(files.into_iter().map(|(path, file)| (shown(&path), file)));
     // Such a file may as well be a forgery, so passing over it takes a flag.
-    let passed_over = if args.from.is_some() { before_log } else { 0 };
-    let unchecked = Vec::from_iter(files.drain(..passed_over).map(|(name, _)| name));
+    let older = Vec::from_iter(files[..before_log].iter().map(|(name, _)| name.clone()));
+    let unchecked = if args.from.is_some() { &older[..] } else { &[] };
+    files.drain(..unchecked.len());
     summary["unchecked"] = json!(unchecked);
     let Comparison { covered, unlogged, fault } = lines::compare(reader, files, start)?;
     summary["first"] = covered.start.into();
@@ -96,7 +93,7 @@ pub fn compare(
     if matches!(fault.change, Change::StartsAt(first) if first > covered.end) && !args.rotated {
         reason += "; to find older files beside it, add --rotated";
     }
-    if before_log > passed_over {
+    if older.contains(file) {
         reason += "; if this file was rotated before the log began, add --from 0";
     }
     if args.records.len() > 1 && *line == 1 {
