@@ -8,6 +8,7 @@
 
 mod tls;
 
+use std::io::Read;
 use std::net::IpAddr;
 use std::path::PathBuf;
 use std::process;
@@ -202,7 +203,14 @@ impl Client {
         limit: usize,
     ) -> Result<Reply, Error> {
         let reply = sent.and_then(|mut response| {
-            let body = response.body_mut().with_config().limit(limit as u64).read_to_vec()?;
+            let stated = response.body().content_length().unwrap_or(0);
+            let mut body = Vec::with_capacity(stated.min(limit as u64) as usize);
+            response
+                .body_mut()
+                .with_config()
+                .limit(limit as u64)
+                .reader()
+                .read_to_end(&mut body)?;
             Ok(Reply { status: response.status().as_u16(), body })
         });
         reply.map_err(|error| match error {

@@ -6,8 +6,7 @@ use std::fmt;
 use std::time::Duration;
 
 use lattisign::{KeySet, Mu, SignMu, VerifyingKey};
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::connection::{Connection, Request};
 use super::description::Description;
@@ -37,6 +36,19 @@ pub struct RemoteKey {
     versions: BTreeMap<u32, VerifyingKey>,
 }
 
+#[derive(Serialize)]
+struct Signing {
+    key_version: u32,
+    prehashed: bool,
+    hash_algorithm: &'static str,
+    batch_input: Vec<Input>,
+}
+
+#[derive(Serialize)]
+struct Input {
+    input: String,
+}
+
 #[derive(Deserialize)]
 struct Envelope<Data> {
     data: Data,
@@ -44,8 +56,9 @@ struct Envelope<Data> {
 
 #[derive(Deserialize)]
 struct Signed<'a> {
+    /// As bytes, which are several times quicker to scan. Decoding checks each.
     #[serde(default, borrow)]
-    signature: Cow<'a, str>,
+    signature: Cow<'a, [u8]>,
     error: Option<String>,
 }
 
@@ -110,17 +123,18 @@ impl RemoteKey {
     }
 
     fn sign_batch(&self, mus: &[Mu], signatures: &mut [u8]) -> Result<()> {
-        let inputs = mus.iter().map(|mu| json!({ "input": Form::Standard.text(mu.as_bytes()) }));
-        let body = json!({
-            "key_version": self.version,
-            "prehashed": true,
-            "hash_algorithm": wire::MU,
-            "batch_input": Vec::from_iter(inputs),
-        });
+        let inputs = mus.iter().map(|mu| Input { input: Form::Standard.text(mu.as_bytes()) });
+        let signing = Signing {
+            key_version: self.version,
+            prehashed: true,
+            hash_algorithm: wire::MU,
+            batch_input: inputs.collect(),
+        };
+        let body = serde_json::to_vec(&signing).expect("its keys are strings");
         let len = self.verifying_key().algorithm().signature_len();
         let answer = self.connection.send(&Request {
             path: &self.sign_path,
-            body: Some(body.to_string().as_bytes()),
+            body: Some(&body),
             answer_limit: mus.len() * (2 * len + ITEM_SLACK) + ANSWER_SLACK,
             persistence: PERSISTENCE_IN_A_RUN,
         })?;
@@ -150,8 +164,7 @@ impl RemoteKey {
             return Err(self.fault(format!("it did not sign: {}", self.connection.quote(error))));
         }
         let malformed = |why: &str| self.fault(format!("a signature is malformed: {why}"));
-        let (version, text) =
-            wire::signature::split(item.signature.as_bytes()).map_err(malformed)?;
+        let (version, text) = wire::signature::split(&item.signature).map_err(malformed)?;
         if version != self.version {
             return Err(
                 self.fault(format!("it signed with version {version}, and not {}", self.version))
