@@ -80,9 +80,9 @@ async fn respond(
         items = Some(request.len());
     }
 
-    // Borrowing before the wait for a core is what bounds that wait. Each item has a brace of its own.
-    let most_items = || memchr::memchr_iter(b'{', &bytes).take(limits::BATCH).count();
-    call.budget().lend(&mut loan, items.unwrap_or_else(most_items) * memory_per_item)?;
+    // Borrowing before the wait for a core is what bounds that wait.
+    let items = items.unwrap_or_else(|| most_items(&bytes, memory_per_item));
+    call.budget().lend(&mut loan, items * memory_per_item)?;
     let hash = call.hash.clone();
     let work = move || {
         let request = Request::parse(&bytes, hash.as_deref(), operation)?;
@@ -90,6 +90,14 @@ async fn respond(
     };
     let (answer, loan) = call.on_core(work).await?;
     Ok(json_response(loan.carry(release(&call, answer).await?)))
+}
+
+/// Each item has a brace of its own. A body that outweighs a full batch's memory is not worth searching.
+fn most_items(body: &[u8], memory_per_item: usize) -> usize {
+    if body.len() > 2 * limits::BATCH * memory_per_item {
+        return limits::BATCH;
+    }
+    memchr::memchr_iter(b'{', body).take(limits::BATCH).count()
 }
 
 /// The answer's body, once its signatures are on record.

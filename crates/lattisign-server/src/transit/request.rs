@@ -121,7 +121,8 @@ impl<'a> Request<'a> {
             return subjects.iter().map(|subject| Mu::try_from(&subject.input[..])).collect();
         }
         let mut mus = Vec::with_capacity(subjects.len());
-        for run in subjects.chunk_by(|a, b| a.context == b.context) {
+        // Not `==`: with AVX-512, glibc's memcmp takes 100 ns over an empty slice, whose address is unmapped.
+        for run in subjects.chunk_by(|a, b| a.context.iter().eq(b.context)) {
             let inputs = run.iter().map(|subject| &subject.input);
             mus.extend(key.verifying().context(run[0].context)?.mu_batch(inputs));
         }
