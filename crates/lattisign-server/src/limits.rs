@@ -50,9 +50,9 @@ pub const LOOKUP_THREADS: usize = 4;
 pub const LOG_WAITING: usize = 1024;
 /// Records that wait for the audit trail's journal: about 16 MB.
 pub const AUDIT_WAITING: usize = 32 * BATCH;
-/// How long a record of the audit trail waits in its journal.
-pub const AUDIT_LAG: Duration = Duration::from_millis(250);
-/// Under load, the pause between its syncs. Each costs as much CPU time as a signature.
+/// How long a record of the audit trail waits in its journal. Moving records on holds up all signing.
+pub const AUDIT_LAG: Duration = Duration::from_secs(1);
+/// Under load, the least time from one of its syncs to the next. Each costs as much CPU time as a signature.
 pub const AUDIT_GATHER: Duration = Duration::from_millis(1);
 pub const LOG_READERS: usize = 4;
 /// Of a request to the witness: a proof, and a checkpoint with a few ML-DSA signatures.

@@ -112,11 +112,12 @@ fn work(mut trail: Trail, waiting: &Receiver<Job>) {
         let jobs = first.into_iter().chain(waiting.try_iter().take(limits::LOG_WAITING));
         let (flushes, additions): (Vec<_>, Vec<_>) = jobs.partition(|job| job.records.is_empty());
         let is_busy = additions.len() > 1;
+        let next_sync = Instant::now() + limits::AUDIT_GATHER;
         if !additions.is_empty() {
             settle(additions, &mut failure, |records| trail.add(records));
         }
         if is_busy {
-            thread::sleep(limits::AUDIT_GATHER);
+            thread::sleep(next_sync.saturating_duration_since(Instant::now()));
         }
         if !flushes.is_empty() || Instant::now() >= due {
             settle(flushes, &mut failure, |_| trail.publish());

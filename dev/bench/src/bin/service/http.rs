@@ -15,8 +15,9 @@ use crate::server::{Mode, Server};
 
 const BATCH: usize = 1000;
 const CONNECTIONS: usize = 64;
-const ROUNDS: usize = 7;
-const ROUND: Duration = Duration::from_secs(1);
+const ROUNDS: usize = 5;
+/// Long enough to hold its share of the audit trail's commits, which come once a second.
+const ROUND: Duration = Duration::from_millis(4500);
 const OVERLOAD: Duration = Duration::from_secs(10);
 
 pub fn measure() -> Result<()> {
