@@ -98,7 +98,10 @@ fn files_from_before_the_log_are_passed_over_but_no_later_one() {
 fn an_older_file_may_open_with_a_line_that_the_log_has_too() {
     let dir = new_log("");
     dir.write("app.log.1", "tick\nold\n").write("app.log", "a\nb\ntick\n").run(FOLLOW).ok();
-    dir.run(&format!("{VERIFY} --rotated --from 0 a")).exits(0, "older than the log: app.log.1");
+    for (older, from) in [("tick\nold\n", "0"), ("tick\nold\n", "auto"), ("tick\n", "0")] {
+        let run = dir.write("app.log.1", older).run(&format!("{VERIFY} --rotated --from {from} a"));
+        run.exits(0, "older than the log: app.log.1");
+    }
 }
 
 #[test]
@@ -121,6 +124,8 @@ fn a_repeated_first_line_is_not_the_logs_start() {
     dir.pipe(b"starting\na\nb\nc\nstarting\nd\n", "log append -k a.key a").ok();
     dir.write("app.log.1", "b\nc\n").write("app.log", "starting\nd\n");
     dir.run(&format!("{VERIFY} --rotated --from auto a")).exits(0, "match records 2 to 5");
+    dir.write("app.log", "starting\n");
+    dir.run(&format!("{VERIFY} --rotated --from 0 a")).exits(1, "add --from 2");
 }
 
 #[test]

@@ -125,6 +125,7 @@ pub fn count_before_log(
 ) -> Result<usize> {
     let size = reader.checkpoint().size();
     let mut has_older_lines = false;
+    let mut is_within_log = false;
     for (index, file) in files.enumerate() {
         let files = Vec::from([(String::new(), file)]);
         let mut lines = Leaves::new(files, reader.tree.hasher(), reader.contents()?);
@@ -141,14 +142,12 @@ pub fn count_before_log(
         let first_records: Result<Vec<_>, _> =
             (0..shared).map(|index| leaf(reader, index)).collect();
         if opening.starts_with(&first_records?) {
-            return Ok(if has_older_lines { index } else { 0 });
+            // After a file that lies within the log, a short one may only repeat the log's first lines.
+            let is_repeat = is_within_log && shared < size.min(OLDER_FILE_LINES as u64);
+            return Ok(if has_older_lines && !is_repeat { index } else { 0 });
         }
-        // These files then begin within the log, and a later one only repeats its first lines.
-        let is_whole =
-            |found: Range<u64>| found.end == size.min(found.start + opening.len() as u64);
-        if matches!(start, Start::Anywhere)
-            && longest_match(reader, &opening)?.is_some_and(is_whole)
-        {
+        is_within_log = is_within_log || find_whole(reader, &opening)?.is_some();
+        if is_within_log && matches!(start, Start::Anywhere) {
             break;
         }
         has_older_lines = true;
@@ -161,9 +160,14 @@ fn start_of_file(reader: &mut Reader, line: Line, rest: &mut Leaves) -> Result<O
     rest.look_ahead(OLDER_FILE_LINES)?;
     let in_file = [&line].into_iter().chain(&rest.ahead).take_while(|next| next.file == line.file);
     let opening = Vec::from_iter(in_file.take(OLDER_FILE_LINES).map(|line| line.leaf));
-    let found = longest_match(reader, &opening)?;
+    find_whole(reader, &opening)
+}
+
+/// Where the log first has all these, in a row.
+fn find_whole(reader: &mut Reader, leaves: &[Hash]) -> Result<Option<u64>> {
+    let found = longest_match(reader, leaves)?;
     Ok(found
-        .filter(|found| found.end - found.start == opening.len() as u64)
+        .filter(|found| found.end - found.start == leaves.len() as u64)
         .map(|found| found.start))
 }
 
