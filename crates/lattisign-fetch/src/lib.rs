@@ -8,7 +8,6 @@
 
 mod tls;
 
-use std::io::Read;
 use std::net::IpAddr;
 use std::path::PathBuf;
 use std::process;
@@ -203,14 +202,7 @@ impl Client {
         limit: usize,
     ) -> Result<Reply, Error> {
         let reply = sent.and_then(|mut response| {
-            let stated = response.body().content_length().unwrap_or(0);
-            let mut body = Vec::with_capacity(stated.min(limit as u64) as usize);
-            response
-                .body_mut()
-                .with_config()
-                .limit(limit as u64)
-                .reader()
-                .read_to_end(&mut body)?;
+            let body = response.body_mut().with_config().limit(limit as u64).read_to_vec()?;
             Ok(Reply { status: response.status().as_u16(), body })
         });
         reply.map_err(|error| match error {
