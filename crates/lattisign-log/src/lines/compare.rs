@@ -73,8 +73,7 @@ pub fn compare(
 ) -> Result<Comparison> {
     let size = reader.checkpoint().size();
     let mut lines = Leaves::new(files, reader.tree.hasher(), reader.contents()?);
-    lines.look_ahead(SIGNATURE_LINES)?;
-    let opening = Vec::from_iter(lines.ahead.iter().take(SIGNATURE_LINES).map(|line| line.leaf));
+    let opening = lines.peek(SIGNATURE_LINES)?;
     let first = match start {
         Start::At(first) => reader.checkpoint().require_record(first).map(|()| first)?,
         Start::Anywhere => match longest_match(reader, &opening)? {
@@ -129,12 +128,10 @@ pub fn count_before_log(
     for (index, file) in files.enumerate() {
         let files = Vec::from([(String::new(), file)]);
         let mut lines = Leaves::new(files, reader.tree.hasher(), reader.contents()?);
-        if lines.look_ahead(OLDER_FILE_LINES).is_err() {
+        let Ok(opening) = lines.peek(OLDER_FILE_LINES) else {
             has_older_lines = true;
             continue;
-        }
-        let opening =
-            Vec::from_iter(lines.ahead.iter().take(OLDER_FILE_LINES).map(|line| line.leaf));
+        };
         let shared = size.min(opening.len() as u64);
         if shared == 0 {
             continue;
@@ -227,6 +224,12 @@ impl Leaves {
     fn next(&mut self) -> Result<Option<Line>> {
         self.look_ahead(1)?;
         Ok(self.ahead.pop_front())
+    }
+
+    /// The next few, which stay to be read.
+    fn peek(&mut self, count: usize) -> Result<Vec<Hash>> {
+        self.look_ahead(count)?;
+        Ok(self.ahead.iter().take(count).map(|line| line.leaf).collect())
     }
 
     /// Until so many are at hand, or the files end.
