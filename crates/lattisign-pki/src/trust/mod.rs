@@ -7,6 +7,7 @@ mod candidates;
 mod rules;
 mod validation;
 
+use std::collections::HashSet;
 use std::time::SystemTime;
 
 use lattisign::{KeySet, VerifyingKey};
@@ -96,16 +97,13 @@ impl Trust {
 
         // The file may next be loaded as a key, so a good leaf must not vouch for a stranger beside it.
         let verified = || findings.iter().flat_map(|(_, path)| path).flatten();
-        let is_verified = |key: &VerifyingKey| {
-            verified().any(|one| one.verifying_key().is_ok_and(|own| own == *key))
-        };
         require!(
             verified().any(|one| *one == first),
             Untrusted,
             "{first}: it is first in the file, and on no leaf's path"
         );
         require!(
-            KeySet::load(file).unwrap_or_default().iter().all(|(key, _)| is_verified(key)),
+            have_all(verified(), &KeySet::load(file).unwrap_or_default()),
             Untrusted,
             "the file also gives a key that none of its certificates has"
         );
@@ -146,4 +144,16 @@ impl Trust {
     pub(crate) fn known(&self) -> impl Iterator<Item = &Certificate> {
         self.intermediates.all().iter().chain(self.anchors.all())
     }
+}
+
+/// Whether each key is one of these certificates'. Preparing a certificate's key is dear, so it is done at most once.
+fn have_all<'a>(certificates: impl Iterator<Item = &'a Certificate>, keys: &KeySet) -> bool {
+    let identity = |key: &VerifyingKey| (key.algorithm(), key.as_bytes().to_vec());
+    let mut missing: HashSet<_> = keys.iter().map(|(key, _)| identity(key)).collect();
+    let mut own = certificates.filter_map(|certificate| certificate.verifying_key().ok());
+    while !missing.is_empty() {
+        let Some(key) = own.next() else { return false };
+        missing.remove(&identity(&key));
+    }
+    true
 }
